@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -11,17 +12,18 @@ from scipy.special import expit
 
 from inference.arrays import Floats
 from inference.classification.calls import call
-from inference.classification.network import Classifier
-from inference.classification.reading import Reader, Readings, usual_length
+from inference.classification.committee import Committee, Specimens
+from inference.classification.crops import lay_out
+from inference.classification.reading import usual_length
+from inference.cutouts import Cutouts, of_cell, of_crop
 from inference.devices import best_device, mixed_precision
 from inference.finding import find
 from inference.geometry import axis_of, smooth
 from inference.karyotype import Chromosome, Karyotype
 from inference.masks import Mask
-from inference.networks import load_network
 from inference.outlines import outline, stain_in_box
 from inference.segmentation.boxes import WORST_MISFIT, axes_in_boxes, corners
-from inference.segmentation.network import Segmenter
+from inference.segmentation.network import load_segmenter
 from inference.segmentation.proposals import Survey
 from inference.stain import Stain
 from inference.weights import BUNDLED, describe
@@ -34,29 +36,31 @@ NO_CHROMOSOMES = "No chromosomes were found in this image."
 class Analyzer:
     def __init__(self, model: Path = BUNDLED) -> None:
         self.model, self.device = describe(model), best_device()
-        self.segmenter = load_network(Segmenter, model, self.model.segmenter, self.device)
-        self.classifiers = [load_network(Classifier, model, member, self.device) for member in self.model.classifiers]
+        self.segmenter, self.committee = load_segmenter(model), Committee(model, self.model, self.device)
 
     def analyze(self, grey: Floats) -> Karyotype:
         """Find, outline and classify the chromosomes of an upright grey image of either polarity."""
         stain = Stain.of(grey)
         with torch.inference_mode(), mixed_precision(self.device):
-            found = find(self.segmenter, self.classifiers, stain) if stain.width >= LEAST_WIDTH else None
+            found = find(self.segmenter, self.committee.finders, stain) if stain.width >= LEAST_WIDTH else None
         axes = [] if found is None else [smooth(axis, stain.width / 5) for axis in found.axes]
         masks = outline(stain, axes)
         kept = np.flatnonzero([mask.area for mask in masks])
         if found is None or not len(kept):
             return Karyotype([], [NO_CHROMOSOMES])
-        found = found[kept]
-        return call(
-            stain,
-            [masks[i] for i in kept],
-            [axes[i] for i in kept],
-            found.readings,
-            found.whole,
-            {},
-            bool(found.passed_over),
-        )
+        found, masks, axes = found[kept], [masks[i] for i in kept], [axes[i] for i in kept]
+        with torch.inference_mode(), mixed_precision(self.device):
+            readings = self.committee.vote(found.readings, _specimens(stain, masks, axes))
+        return call(stain, masks, axes, readings, found.whole, {}, bool(found.passed_over))
+
+    def read_crops(self, greys: Sequence[Floats]) -> Floats:
+        """The probability of each of the 24 classes for each crop of one chromosome."""
+        pixels = [of_crop(grey) for grey in greys]
+        row = lay_out(pixels, one_cell=False, segmenter=self.segmenter)
+        singles = [Cutouts([each], np.zeros(0, int), False, np.zeros(1, int)) for each in pixels]
+        with torch.inference_mode(), mixed_precision(self.device):
+            opinions = self.committee.opinions(Specimens(row.stain, row.axes, row.usual_length, lambda: singles))
+        return np.asarray(np.mean(opinions, axis=0), np.float32)
 
     def classify(self, grey: Floats, chromosomes: Sequence[Chromosome], fixed: Mapping[int, str]) -> Karyotype:
         """Classify chromosomes whose masks are settled; `fixed` gives, by index, the classes that must stay."""
@@ -94,7 +98,15 @@ class Analyzer:
         ]
 
     def _classify(self, stain: Stain, masks: list[Mask], axes: list[Floats], fixed: Mapping[int, str]) -> Karyotype:
-        reader = Reader(self.classifiers, stain, usual_length(axes))
+        specimens = _specimens(stain, masks, axes)
         with torch.inference_mode(), mixed_precision(self.device):
-            readings = Readings.fused([reader.read(axes), reader.read(axes, backwards=True)])
+            readings = self.committee.vote(specimens.read_by(self.committee.finders), specimens)
         return call(stain, masks, axes, readings, expit(readings.whole), fixed)
+
+
+def _specimens(stain: Stain, masks: list[Mask], axes: list[Floats]) -> Specimens:
+    @cache
+    def cut() -> list[Cutouts]:
+        return [Cutouts(of_cell(stain, masks), np.zeros(0, int), True, np.arange(len(masks)))]
+
+    return Specimens(stain, axes, usual_length(axes), cut)

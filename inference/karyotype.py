@@ -32,6 +32,8 @@ class Chromosome:
     """The likeliest classes, best first."""
     doubts: tuple[Doubt, ...] = ()
     """Why a person should look at this call; empty for a confident one."""
+    oddity: tuple[float, float] | None = None
+    """With the doubt `structure`: where the bands look wrong, from and to, as fractions of the axis."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,7 +43,7 @@ class Stain:
         density -= offset
         _combine(np.divide, density, lighting)
         density += 1
-        width, typical = _measure(density)
+        width, typical = measure(density)
         density /= typical
         _combine(np.subtract, density, _haze(density, width))
         return cls(np.maximum(density, 0, out=density), width, bright)
@@ -108,7 +108,7 @@ def _commonest(widths: Floats) -> tuple[float, Bools]:
     return float(np.exp(centre)), weights > 0.3
 
 
-def _measure(density: Floats) -> tuple[float, float]:
+def measure(density: Floats) -> tuple[float, float]:
     """The width and density of a typical chromosome: first roughly, then on the spread brought to one scale."""
     factor = min((4 * SURVEY_PIXELS / density.size) ** 0.5, 1.0)
     view = np.asarray(cv2.GaussianBlur(resized(density, factor), (0, 0), 1), np.float32)

@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-import timm
 import torch
 from torch import Tensor, nn
 
 from inference.karyotype import CLASSES
+from inference.networks import create_backbone
+from inference.training.session import Session
 
 SHAPE = (160, 24)
 # In chromosome widths:
@@ -26,9 +27,9 @@ class Reading(NamedTuple):
 
 
 class Classifier(nn.Module):
-    def __init__(self, backbone: str = "resnet18.a1_in1k", pretrained: bool = False) -> None:
+    def __init__(self, backbone: str, session: Session | None = None) -> None:
         super().__init__()
-        self.trunk = timm.create_model(backbone, pretrained, in_chans=2, features_only=True, out_indices=(3,))
+        self.trunk = create_backbone(backbone, session, in_chans=2, features_only=True, out_indices=(3,))
         self.rows = nn.Sequential(nn.Linear(self.trunk.feature_info.channels()[0], 128), nn.ReLU(), nn.Flatten())
         self.bands = nn.Sequential(nn.Dropout(0.1), nn.Linear(SHAPE[0] // 16 * 128, 256), nn.LayerNorm(256))
         self.size = nn.Sequential(nn.Linear(2, 64), nn.ReLU(), nn.Linear(64, 256))

@@ -38,12 +38,7 @@ def convert(
     try:
         # On the disk of `out`, so that the finished files move there without being copied again.
         with TemporaryDirectory(prefix=".karyo-", dir=nearest) as scratch:
-            if source.suffix.lower() == ".zip" and source.is_file():
-                unpacked = Path(scratch, "archive", source.name)
-                unpacked.mkdir(parents=True)
-                archives.unpack(source, unpacked)
-                source = _inner(unpacked)
-            reading = read(source, scheme or Scheme(), source_format, group_by)
+            reading = read(unpacked(source, Path(scratch, "archive")), scheme or Scheme(), source_format, group_by)
             write(reading.labelled, to, aside := Path(scratch, "out"))
             _publish(aside, out)
     except OSError as error:
@@ -65,8 +60,12 @@ def write(labelled: Labelled, to: str, folder: Path) -> None:
         raise InputError(f"Two images would both be written as {name}. Rename one, or convert them apart.") from error
 
 
-def _inner(folder: Path) -> Path:
-    """The folder that was zipped, if the archive holds nothing else."""
+def unpacked(source: Path, scratch: Path) -> Path:
+    """The source itself or, for a ZIP file, its content in `scratch`: the zipped folder, if it holds nothing else."""
+    if source.suffix.lower() != ".zip" or not source.is_file():
+        return source
+    (folder := scratch / source.name).mkdir(parents=True)
+    archives.unpack(source, folder)
     entries = [entry for entry in folder.iterdir() if not is_junk(entry.name)]
     return entries[0] if len(entries) == 1 and entries[0].is_dir() else folder
 

@@ -4,12 +4,17 @@ An axis, unlike a box or a map of pixels, tells crossing chromosomes apart by it
 network's input, in which a chromosome is `UNIT` pixels wide.
 """
 
+from pathlib import Path
 from typing import NamedTuple
 
-import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
+
+from inference.devices import best_device
+from inference.networks import create_backbone, for_inference, load_weights
+from inference.training.session import Session
+from inference.weights import describe
 
 UNIT = 8.0
 STRIDE = 4
@@ -124,9 +129,9 @@ _TIPS = slice(None, 2), slice(-2, None)
 
 
 class Segmenter(nn.Module):
-    def __init__(self, backbone: str = "resnet18.a1_in1k", pretrained: bool = False) -> None:
+    def __init__(self, backbone: str, session: Session | None = None) -> None:
         super().__init__()
-        self.trunk = timm.create_model(backbone, pretrained, in_chans=1, features_only=True, out_indices=(1, 2, 3))
+        self.trunk = create_backbone(backbone, session, in_chans=1, features_only=True, out_indices=(1, 2, 3))
         fine, middle, coarse = self.trunk.feature_info.channels()
         self.context = nn.Sequential(_conv(coarse, 128, dilation=2), _conv(128, 128, dilation=3))
         self.from_coarse, self.from_middle = _conv(coarse, 128, 1), _conv(middle, 128, 1)
@@ -169,6 +174,11 @@ class Segmenter(nn.Module):
             boxes = axes.new_full((*axes.shape[:2], 4), torch.nan)
         result: tuple[Tensor, Tensor] = self.refiner(features, evenly(axes.detach()), boxes)
         return result
+
+
+def load_segmenter(model: Path) -> Segmenter:
+    network = describe(model).segmenter
+    return for_inference(load_weights(Segmenter(network.settings["backbone"]), model, network), best_device())
 
 
 def seeds_of(heat: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -21,10 +24,6 @@ class TrainingCell:
 
     path: Path
     """The stored image; the labels lie beside it."""
-    source: str
-    """The data set that it came from."""
-    digest: str
-    """The SHA-256 of its image file."""
     labels: Indices
     """Indices into `karyotype.LABELS`."""
     boxes: Floats
@@ -39,6 +38,11 @@ class TrainingCell:
     """Whether nothing touches it, so that it can be cut out and pasted elsewhere."""
     mistakes: Floats
     """Not one row a chromosome: axes that the segmenter has proposed and that follow none of them."""
+    usual_length: float
+    loose: bool = False
+    """Whether it is a row of crops, and no real spread."""
+    source: str = ""
+    """The data set that it came from."""
 
     @property
     def traced(self) -> Bools:
@@ -60,23 +64,27 @@ class TrainingCell:
         return np.array(points[np.argmin(np.any(np.all(inside, axis=2), axis=1)), 0], np.float32)
 
     def store_density(self, density: Floats) -> None:
-        np.save(self.path, np.clip(density * LEVELS + 0.5, 0, 255).astype(np.uint8))
+        with _written(self.path) as file:
+            np.save(file, np.clip(density * LEVELS + 0.5, 0, 255).astype(np.uint8))
 
     def store_labels(self) -> None:
-        aside = self.path.with_suffix(".part")
-        with aside.open("wb") as file:
+        with _written(self.path.with_suffix(".npz")) as file:
             np.savez(file, **{name: value for name, value in vars(self).items() if name != "path"})
-        aside.replace(self.path.with_suffix(".npz"))
 
     @classmethod
     def load(cls, labels: Path) -> TrainingCell:
         with np.load(labels) as stored:
-            fields: dict[str, Any] = {name: value if value.ndim else str(value) for name, value in stored.items()}
+            fields: dict[str, Any] = {name: value if value.ndim else value.item() for name, value in stored.items()}
         return cls(labels.with_suffix(".npy"), **fields)
 
 
-def load_cells(folder: Path) -> list[TrainingCell]:
-    return [TrainingCell.load(labels) for labels in sorted(folder.glob("*.npz"))]
+@contextmanager
+def _written(path: Path) -> Iterator[IO[bytes]]:
+    """Whole or not at all, since several jobs may prepare the same cell at once."""
+    aside = path.with_suffix(f".{os.getpid()}")
+    with aside.open("wb") as file:
+        yield file
+    aside.replace(path)
 
 
 def source_weights(cells: list[TrainingCell]) -> np.ndarray:

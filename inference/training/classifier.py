@@ -14,14 +14,13 @@ SMOOTHING = 0.02
 
 
 class ClassifierLesson:
-    def __init__(self, network: Classifier, cells: list[TrainingCell], rng: np.random.Generator) -> None:
-        self.network, self.rng = network, rng
-        self.cells = [cell for cell in cells if cell.traced.sum() > 1]
+    def __init__(self, network: Classifier, cells: list[TrainingCell]) -> None:
+        self.network, self.cells = network, cells
         weights = source_weights(self.cells) * [cell.traced.sum() for cell in self.cells]
         self.weights = weights / weights.sum()
 
-    def batch(self) -> dict[str, Tensor]:
-        cutters = [CellStrips(self.cells[i], self.rng) for i in self.rng.choice(len(self.cells), CELLS, p=self.weights)]
+    def batch(self, step: int, rng: np.random.Generator) -> dict[str, Tensor]:
+        cutters = [CellStrips(self.cells[i], rng) for i in rng.choice(len(self.cells), CELLS, p=self.weights)]
         strips = [vars(cutter.draw()) for cutter in cutters for _ in range(STRIPS_A_CELL)]
         return {name: torch.from_numpy(np.array([strip[name] for strip in strips])) for name in strips[0]}
 

@@ -1,111 +1,163 @@
-"""One training loop for every network: scheduled by time, and resumable."""
+"""One training loop for every network: scheduled by steps or by time, and resumable."""
 
 import json
-import logging
+import os
+import sys
 import time
 from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Protocol
 
+import cv2
+import numpy as np
 import torch
 from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from torch.utils.data import DataLoader, Dataset
 
 from inference.devices import best_device, mixed_precision
+from inference.training.optimisers import Optimiser, Schedule
+from inference.training.session import Progress, Session
 
-logger = logging.getLogger(__name__)
+__all__ = ["Lesson", "Schedule", "read_checkpoint", "train"]
 
-WARM_UP_STEPS = 60
-DECAY = 0.55
-"""The learning rate holds, then falls to nothing over this last part of the time."""
-CHECKPOINT_SECONDS = 60
+REPORT_SECONDS, CHECKPOINT_SECONDS = 3, 60
+MOST_LOADERS = 12
+
+Batch = dict[str, Tensor]
 
 
 class Lesson(Protocol):
     @property
     def network(self) -> nn.Module: ...
 
-    def batch(self) -> dict[str, Tensor]: ...
+    def batch(self, step: int, rng: np.random.Generator) -> Batch:
+        """Depends on its arguments alone: it runs in another process."""
 
-    def losses(self, batch: dict[str, Tensor]) -> dict[str, Tensor]: ...
-
-
-class _Optimiser:
-    """Muon for the hidden weight matrices, which learns more a sample than AdamW; AdamW for the rest."""
-
-    def __init__(self, network: nn.Module) -> None:
-        self.matrices = [p for p in network.parameters() if p.ndim > 1 and min(p.shape[:2]) >= 32]
-        rest = [p for p in network.parameters() if not any(p is matrix for matrix in self.matrices)]
-        self.views = [_flat(matrix.detach()) for matrix in self.matrices]
-        self.parts: list[torch.optim.Optimizer] = [
-            torch.optim.Muon(self.views, weight_decay=0.05, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW(rest, weight_decay=0, fused=True),
-        ]
-
-    def step(self, rate: float) -> None:
-        for view, matrix in zip(self.views, self.matrices, strict=True):
-            view.grad = None if matrix.grad is None else _flat(matrix.grad)
-        for part in self.parts:
-            part.param_groups[0]["lr"] = rate
-            part.step()
+    def losses(self, batch: Batch) -> dict[str, Tensor]: ...
 
 
-def _flat(weight: Tensor) -> Tensor:
-    """A channels-last kernel as a matrix over the same memory."""
-    return weight.movedim(1, -1).view(len(weight), -1)
+@dataclass
+class _State:
+    seconds: float = 0
+    steps: int = 0
+    best: float = -1e30
+    checks_since_best: int = 0
+    slowdown: int = 1
 
 
-def read_checkpoint(checkpoint: Path, part: str = "average") -> tuple[dict[str, Tensor], dict[str, float]]:
-    """The weights of a run (`average` over recent steps, or `latest`), and the seconds and steps it has had."""
+def train(
+    lesson: Lesson, schedule: Schedule, session: Session, check: Callable[[], float] | None = None, until: float = 1
+) -> None:
+    """Go on from the session's checkpoint to the share `until` of the schedule, and leave the result in the network.
+
+    `check` gives a validation figure of the network as it stands; higher is better.
+    """
+    device = best_device()
+    network = lesson.network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.9), use_buffers=True)
+    kept, state = average.module, _State()
+    if session.checkpoint.exists():
+        for name, module in (("latest", network), ("kept", kept)):
+            weights, progress = read_checkpoint(session.checkpoint, name)
+            module.load_state_dict(weights)
+        state = _State(**progress)
+    optimiser, first = Optimiser(network, schedule), state.steps
+    torch.manual_seed(session.seed + first)
+    recent: defaultdict[str, list[float]] = defaultdict(list)
+    reported = saved = state.seconds
+    batches, waited = _batches(lesson, session.seed, first, device), 0.0
+    while (share := schedule.share(state.steps, state.seconds)) < until:
+        started = time.monotonic()
+        batch = next(batches)
+        waited += time.monotonic() - started
+        with mixed_precision(device):
+            losses = lesson.losses(batch)
+        network.zero_grad()
+        total = torch.stack(list(losses.values())).sum()
+        total.backward()
+        state.steps += 1
+        if nn.utils.clip_grad_norm_(network.parameters(), 5.0).isfinite():
+            optimiser.step(schedule.rate_at(share, state.steps - first) / state.slowdown)
+            for name, loss in {**losses, "loss": total}.items():
+                recent[name].append(loss.item())
+        state.seconds += time.monotonic() - started
+        share = schedule.share(state.steps, state.seconds)
+        if schedule.averaged and (state.steps % 4 == 1 or share >= until):
+            average.update_parameters(network)
+        if check and (state.steps % schedule.check_every == 0 or share >= 1):
+            recent["check"].append(_checked(check, network, kept, schedule, state))
+        if state.seconds >= reported + REPORT_SECONDS or share >= until:
+            if saving := state.seconds >= saved + CHECKPOINT_SECONDS or share >= until:
+                _save(session.checkpoint, {"latest": network, "kept": kept}, state)
+                saved = state.seconds
+            figures = {name: fmean(values) for name, values in recent.items()}
+            figures["data wait"] = waited / (state.seconds - reported)
+            session.report(Progress(share, state.seconds, state.steps, figures, saving))
+            recent.clear()
+            reported, waited = state.seconds, 0.0
+    if schedule.averaged or (schedule.keep_best and check):
+        network.load_state_dict(kept.state_dict())
+
+
+def _checked(
+    check: Callable[[], float], network: nn.Module, kept: nn.Module, schedule: Schedule, state: _State
+) -> float:
+    network.eval()
+    with torch.no_grad(), mixed_precision(best_device()):
+        figure = float(check())
+    network.train()
+    state.checks_since_best += 1
+    if figure > state.best:
+        state.best, state.checks_since_best = figure, 0
+        if schedule.keep_best:
+            kept.load_state_dict(network.state_dict())
+    elif state.checks_since_best == schedule.patience:
+        state.slowdown, state.checks_since_best = min(10 * state.slowdown, 100), 0
+    return figure
+
+
+@dataclass
+class _Steps(Dataset[Batch]):
+    lesson: Lesson
+    seed: int
+
+    def __getitem__(self, step: int) -> Batch:
+        return self.lesson.batch(step, np.random.default_rng([self.seed, step]))
+
+
+def _batches(lesson: Lesson, seed: int, first: int, device: torch.device) -> Iterator[Batch]:
+    """Batches are made ahead by forked processes, which share the lesson's data without copying it."""
+    wanted = min(os.cpu_count() or 1, MOST_LOADERS) if device.type == "cuda" else 1 + torch.get_num_threads() // 6
+    loaders = wanted if sys.platform == "linux" else 0
+    cv2.setNumThreads(0)  # Its thread pool does not survive a fork.
+    for batch in DataLoader(
+        _Steps(lesson, seed),
+        batch_size=None,
+        sampler=range(first, sys.maxsize),
+        num_workers=loaders,
+        multiprocessing_context="fork" if loaders else None,
+        pin_memory=device.type == "cuda",
+    ):
+        yield {name: value.to(device, non_blocking=True) for name, value in batch.items()}
+
+
+def read_checkpoint(checkpoint: Path, part: str = "kept") -> tuple[dict[str, Tensor], dict[str, int]]:
+    """The weights that a run would end with (`kept`) or goes on from (`latest`), and how far it has come."""
     with safe_open(checkpoint, "pt") as file:
         names = [name for name in file.keys() if name.startswith(f"{part}.")]  # noqa: SIM118 (not a dict)
         weights = {name.removeprefix(f"{part}."): file.get_tensor(name) for name in names}
         return weights, json.loads(file.metadata()["progress"])
 
 
-def train(lesson: Lesson, checkpoint: Path, minutes: float, rate: float, pause_after: float | None = None) -> None:
-    """Train until the run in `checkpoint` has had `minutes` in all, or `pause_after` minutes if that comes first."""
-    device = best_device()
-    network = lesson.network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.97), use_buffers=True)
-    progress = {"seconds": 0.0, "steps": 0.0}
-    if checkpoint.exists():
-        weights, progress = read_checkpoint(checkpoint, "latest")
-        network.load_state_dict(weights)
-    optimiser = _Optimiser(network)
-    stop = 60 * min(minutes, pause_after or minutes)
-    recent: defaultdict[str, list[float]] = defaultdict(list)
-    saved, step = progress["seconds"], 0
-    while progress["seconds"] < stop:
-        started = time.monotonic()
-        batch = {name: value.to(device) for name, value in lesson.batch().items()}
-        recent["data seconds"].append(time.monotonic() - started)
-        with mixed_precision(device):
-            losses = lesson.losses(batch)
-        network.zero_grad()
-        torch.stack(list(losses.values())).sum().backward()
-        step += 1
-        if nn.utils.clip_grad_norm_(network.parameters(), 5.0).isfinite():
-            left = 1 - progress["seconds"] / (60 * minutes)
-            optimiser.step(rate * min(step / WARM_UP_STEPS, left / DECAY, 1))
-        if step % 4 == 1:
-            average.update_parameters(network)
-        for name, loss in losses.items():
-            recent[name].append(loss.item())
-        progress["seconds"] += time.monotonic() - started
-        progress["steps"] += 1
-        if progress["seconds"] >= min(saved + CHECKPOINT_SECONDS, stop):
-            _save(checkpoint, {"latest": network, "average": average.module}, progress)
-            means = ", ".join(f"{name} {sum(values) / len(values):.3f}" for name, values in recent.items())
-            logger.info("%.0f min, step %d: %s", progress["seconds"] / 60, progress["steps"], means)
-            recent.clear()
-            saved = progress["seconds"]
-
-
-def _save(checkpoint: Path, networks: dict[str, nn.Module], progress: dict[str, float]) -> None:
+def _save(checkpoint: Path, networks: dict[str, nn.Module], state: _State) -> None:
     tensors = {name: value.contiguous() for name, value in nn.ModuleDict(networks).state_dict().items()}
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
     aside = checkpoint.with_suffix(".part")
-    save_file(tensors, aside, {"progress": json.dumps(progress)})
+    save_file(tensors, aside, {"progress": json.dumps(asdict(state))})
     aside.replace(checkpoint)

@@ -1,35 +1,31 @@
 """From a labelled image to a training cell."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from inference.arrays import Floats
+from inference.arrays import Floats, Indices
+from inference.classification.crops import Row
 from inference.geometry import AXIS_POINTS, axis_of, length, project, rescaled
-from inference.karyotype import LABELS
 from inference.masks import Mask
 from inference.segmentation.boxes import corners
 from inference.stain import EDGE, WIDTH, Stain, resized
 from inference.training.cells import TrainingCell
+from inference.training.examples import Labelled
 
 
-@dataclass(frozen=True)
-class Labelled:
-    """One chromosome, with as much as its data set knows of it."""
-
-    label: str
-    box: tuple[float, float, float, float]
-    """x, y, width and height, tight."""
-    mask: Mask | None = None
-    ends: Floats | None = None
-    """The p end and the q end."""
+def prepare_crops(row: Row, labels: Indices, path: Path) -> TrainingCell:
+    """Store the image at `path`."""
+    yes = np.ones(len(labels), bool)
+    cell = TrainingCell(path, labels, row.boxes, yes, row.axes, ~yes, yes, row.axes[:0], row.usual_length, loose=True)
+    cell.store_density(row.stain.density)
+    return cell
 
 
-def prepare_cell(grey: Floats, chromosomes: Sequence[Labelled], folder: Path, source: str, digest: str) -> None:
-    """Store a cell in `folder`. A chromosome with only a box gets its axis here if nothing touches it."""
+def prepare_cell(grey: Floats, chromosomes: Sequence[Labelled], labels: Indices, path: Path) -> TrainingCell:
+    """Store the image at `path`. A chromosome with only a box gets its axis here if nothing touches it."""
     stain = Stain.of(grey)
     factor = WIDTH / stain.width
     density = resized(stain.density, factor)
@@ -50,13 +46,10 @@ def prepare_cell(grey: Floats, chromosomes: Sequence[Labelled], folder: Path, so
             axis = axis_of(mask) if chromosome.mask is None else axes[index]
             if _is_one_chromosome(mask, axis):
                 axes[index], alone[index] = axis, True
-    labels = np.array([LABELS.index(chromosome.label) for chromosome in chromosomes])
     outlined = np.array([chromosome.mask is not None for chromosome in chromosomes])
-    cell = TrainingCell(
-        folder / f"{digest}.npy", source, digest, labels, boxes, outlined, axes, oriented, alone, axes[:0]
-    )
+    cell = TrainingCell(path, labels, boxes, outlined, axes, oriented, alone, axes[:0], np.nan)
     cell.store_density(density)
-    cell.store_labels()
+    return cell
 
 
 def _axis(mask: Mask, ends: Floats | None, width: float) -> tuple[Floats, bool]:

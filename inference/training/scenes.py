@@ -25,89 +25,89 @@ class Scene:
 
 
 class Scenes:
-    def __init__(self, cells: list[TrainingCell], rng: np.random.Generator) -> None:
+    def __init__(self, cells: list[TrainingCell]) -> None:
         weights = source_weights(cells) * [1.15 - cell.alone.mean() for cell in cells]  # Crowded cells teach more.
-        self.cells, self.rng, self.weights = cells, rng, weights / weights.sum()
+        self.cells, self.weights = cells, weights / weights.sum()
         self.donors = [cell for cell in cells if cell.alone.sum() >= 5]
 
-    def draw(self) -> Scene:
-        rng = self.rng
+    def draw(self, rng: np.random.Generator) -> Scene:
         cell = self.cells[rng.choice(len(self.cells), p=self.weights)]
         real = cell.traced.mean() >= MOSTLY_TRACED and rng.random() < 0.92
         zoom = log_uniform(rng, 0.8, 1.25)
-        scene = self._crop(cell, zoom, real)
+        scene = _crop(cell, zoom, real, rng)
         if self.donors and (not real or len(scene.axes) < 5 or rng.random() < 0.4):
             donors = [cell] if real and cell.alone.any() else [self.donors[i] for i in rng.choice(len(self.donors), 2)]
-            self._paste(scene, donors, int(rng.integers(1, 7) if real else rng.integers(14, 28)), UNIT * zoom, real)
+            _paste(scene, donors, int(rng.integers(1, 7) if real else rng.integers(14, 28)), UNIT * zoom, real, rng)
         scene.density = restain(scene.density, rng, UNIT)
         return scene
 
-    def _crop(self, cell: TrainingCell, zoom: float, real: bool) -> Scene:
-        """A view of the cell; without its chromosomes unless `real`, which leaves nuclei, debris and noise."""
-        rng = self.rng
-        image = np.array(cell.image())
-        unknown = np.zeros_like(image)
-        margin = np.array([-1, -1, 1, 1]) * (0 if real else WIDTH / 2)
-        for left, top, right, bottom in np.maximum(cell.boxes[~(cell.traced & real)] + margin, 0).astype(int):
-            unknown[top : bottom + 1, left : right + 1] = 1
-        if not real:
-            image[unknown > 0], unknown[:] = 0, 0
-        centres = (cell.boxes[:, :2] + cell.boxes[:, 2:]) / 2
-        crowding = 1.2 - cell.alone
-        pull = rng.uniform(0.1, 0.9)
-        centre = np.median(centres, axis=0) * (1 - pull) + rng.choice(centres, p=crowding / crowding.sum()) * pull
-        if len(cell.mistakes) and rng.random() < 0.5:
-            centre = 0.8 * rng.choice(cell.mistakes).mean(axis=0) + 0.2 * centre
-        elif rng.random() < 0.12:
-            centre = 0.75 * cell.debris(image, rng) + 0.25 * centre
-        rotation: np.ndarray = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), zoom)[:, :2]
-        turn = rotation @ np.diag([rng.choice([-1, 1]), log_uniform(rng, 0.9, 1.1)])
-        matrix = np.hstack([turn, (SIZE - turn @ centre)[:, None]])
-        density, hidden = (cv2.warpAffine(layer, matrix, (2 * SIZE, 2 * SIZE)) for layer in (image, unknown))
-        density = cv2.resize(density, (SIZE, SIZE), interpolation=cv2.INTER_AREA)
-        scene = Scene(density.astype(np.float32) / np.float32(LEVELS), [], hidden[::2, ::2].copy())
-        for axis in (cell.axes[cell.traced & real] @ turn.T + matrix[:, 2] - 0.5) / 2:
-            _add_axis(scene, axis.astype(np.float32))
-        return scene
 
-    def _paste(self, scene: Scene, donors: list[TrainingCell], count: int, width: float, real: bool) -> None:
-        rng = self.rng
-        images = [donor.image() for donor in donors]
-        condensed = not real and rng.random() < 0.2
-        stretch = rng.uniform(0.45, 0.8) if condensed else rng.uniform(0.9, 1.25)
-        across = np.linspace(-0.8, 0.8, 26, dtype=np.float32)
-        profile = np.minimum((0.8 - np.abs(across)) / 0.15, 1)
-        if condensed:  # Short chromosomes often show their two chromatids.
-            profile *= 1 - rng.uniform(0, 0.6) * np.exp(-((across / 0.13) ** 2))
-        darkening = rng.uniform(0.05, 0.6)
-        for _ in range(count):
-            strip = self._strip(donors, images)
-            # Markers and derivative chromosomes must be found whole, like any other.
-            if (kind := rng.random()) < 0.12:
-                other = strip if kind < 0.06 else self._strip(donors, images)
-                rows = (
-                    rng.uniform(0.9, 1.6, 2) * WIDTH
-                    if kind < 0.06
-                    else rng.uniform(0.4, 0.8, 2) * [len(strip), len(other)]
-                )
-                strip = np.concatenate([strip[: int(rows[0])], other[-int(rows[1]) :]])
-            strip = strip * profile / np.float32(LEVELS)
-            span = max((len(strip) - WIDTH / 2) * stretch / WIDTH, 1.2) * width
-            axis = _place(_curve(rng, span, width), scene.axes, rng, width)
-            if axis is None:
-                continue
-            patch, x, y = bend(cv2.blur(strip, (2, 2)), axis, 0.8 * width, width / 4)
-            patch = patch[max(-y, 0) : max(SIZE - y, 0), max(-x, 0) : max(SIZE - x, 0)]
-            under = scene.density[max(y, 0) :, max(x, 0) :][: patch.shape[0], : patch.shape[1]]
-            under[:] = np.maximum(under, patch) + darkening * np.minimum(under, patch)
-            _add_axis(scene, axis)
+def _crop(cell: TrainingCell, zoom: float, real: bool, rng: np.random.Generator) -> Scene:
+    """A view of the cell; without its chromosomes unless `real`, which leaves nuclei, debris and noise."""
+    image = np.array(cell.image())
+    unknown = np.zeros_like(image)
+    margin = np.array([-1, -1, 1, 1]) * (0 if real else WIDTH / 2)
+    for left, top, right, bottom in np.maximum(cell.boxes[~(cell.traced & real)] + margin, 0).astype(int):
+        unknown[top : bottom + 1, left : right + 1] = 1
+    if not real:
+        image[unknown > 0], unknown[:] = 0, 0
+    centres = (cell.boxes[:, :2] + cell.boxes[:, 2:]) / 2
+    crowding = 1.2 - cell.alone
+    pull = rng.uniform(0.1, 0.9)
+    centre = np.median(centres, axis=0) * (1 - pull) + rng.choice(centres, p=crowding / crowding.sum()) * pull
+    if len(cell.mistakes) and rng.random() < 0.5:
+        centre = 0.8 * rng.choice(cell.mistakes).mean(axis=0) + 0.2 * centre
+    elif rng.random() < 0.12:
+        centre = 0.75 * cell.debris(image, rng) + 0.25 * centre
+    rotation: np.ndarray = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), zoom)[:, :2]
+    turn = rotation @ np.diag([rng.choice([-1, 1]), log_uniform(rng, 0.9, 1.1)])
+    matrix = np.hstack([turn, (SIZE - turn @ centre)[:, None]])
+    density, hidden = (cv2.warpAffine(layer, matrix, (2 * SIZE, 2 * SIZE)) for layer in (image, unknown))
+    density = cv2.resize(density, (SIZE, SIZE), interpolation=cv2.INTER_AREA)
+    scene = Scene(density.astype(np.float32) / np.float32(LEVELS), [], hidden[::2, ::2].copy())
+    for axis in (cell.axes[cell.traced & real] @ turn.T + matrix[:, 2] - 0.5) / 2:
+        _add_axis(scene, axis.astype(np.float32))
+    return scene
 
-    def _strip(self, donors: list[TrainingCell], images: list[Bytes]) -> np.ndarray:
-        pick = self.rng.integers(len(donors))
-        choices = donors[pick].axes[donors[pick].alone]
-        # Long chromosomes seldom lie alone, so favour them.
-        axis = max(choices[self.rng.choice(len(choices), self.rng.integers(1, 4))], key=length)
-        return straighten(images[pick], axis, 0.8 * WIDTH, (round(length(axis) + WIDTH / 2), 26), WIDTH / 4)
+
+def _paste(
+    scene: Scene, donors: list[TrainingCell], count: int, width: float, real: bool, rng: np.random.Generator
+) -> None:
+    images = [donor.image() for donor in donors]
+    condensed = not real and rng.random() < 0.2
+    stretch = rng.uniform(0.45, 0.8) if condensed else rng.uniform(0.9, 1.25)
+    across = np.linspace(-0.8, 0.8, 26, dtype=np.float32)
+    profile = np.minimum((0.8 - np.abs(across)) / 0.15, 1)
+    if condensed:  # Short chromosomes often show their two chromatids.
+        profile *= 1 - rng.uniform(0, 0.6) * np.exp(-((across / 0.13) ** 2))
+    darkening = rng.uniform(0.05, 0.6)
+    for _ in range(count):
+        strip = _strip(donors, images, rng)
+        # Markers and derivative chromosomes must be found whole, like any other.
+        if (kind := rng.random()) < 0.12:
+            other = strip if kind < 0.06 else _strip(donors, images, rng)
+            rows = (
+                rng.uniform(0.9, 1.6, 2) * WIDTH if kind < 0.06 else rng.uniform(0.4, 0.8, 2) * [len(strip), len(other)]
+            )
+            strip = np.concatenate([strip[: int(rows[0])], other[-int(rows[1]) :]])
+        strip = strip * profile / np.float32(LEVELS)
+        span = max((len(strip) - WIDTH / 2) * stretch / WIDTH, 1.2) * width
+        axis = _place(_curve(rng, span, width), scene.axes, rng, width)
+        if axis is None:
+            continue
+        patch, x, y = bend(cv2.blur(strip, (2, 2)), axis, 0.8 * width, width / 4)
+        patch = patch[max(-y, 0) : max(SIZE - y, 0), max(-x, 0) : max(SIZE - x, 0)]
+        under = scene.density[max(y, 0) :, max(x, 0) :][: patch.shape[0], : patch.shape[1]]
+        under[:] = np.maximum(under, patch) + darkening * np.minimum(under, patch)
+        _add_axis(scene, axis)
+
+
+def _strip(donors: list[TrainingCell], images: list[Bytes], rng: np.random.Generator) -> np.ndarray:
+    pick = rng.integers(len(donors))
+    choices = donors[pick].axes[donors[pick].alone]
+    # Long chromosomes seldom lie alone, so favour them.
+    axis = max(choices[rng.choice(len(choices), rng.integers(1, 4))], key=length)
+    return straighten(images[pick], axis, 0.8 * WIDTH, (round(length(axis) + WIDTH / 2), 26), WIDTH / 4)
 
 
 def _add_axis(scene: Scene, axis: Floats) -> None:

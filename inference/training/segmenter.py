@@ -33,15 +33,15 @@ FAR = 1e3
 
 
 class SegmenterLesson:
-    def __init__(self, network: Segmenter, cells: list[TrainingCell], rng: np.random.Generator) -> None:
-        self.network, self.scenes, self.rng = network, Scenes(cells, rng), rng
+    def __init__(self, network: Segmenter, cells: list[TrainingCell]) -> None:
+        self.network, self.scenes = network, Scenes(cells)
 
-    def batch(self) -> dict[str, Tensor]:
+    def batch(self, step: int, rng: np.random.Generator) -> dict[str, Tensor]:
         examples: list[dict[str, np.ndarray]] = []
         while len(examples) < BATCH:
-            scene = self.scenes.draw()
+            scene = self.scenes.draw(rng)
             if 0 < len(scene.axes) <= MOST_AXES:
-                examples.append(_targets(scene, self.rng))
+                examples.append(_targets(scene, rng))
         return {name: torch.from_numpy(np.stack([example[name] for example in examples])) for name in examples[0]}
 
     def losses(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:

@@ -34,10 +34,6 @@ class CellStrips:
     def __init__(self, cell: TrainingCell, rng: np.random.Generator) -> None:
         self.cell, self.rng, self.image = cell, rng, np.asarray(cell.image())
         self.traced = np.flatnonzero(cell.traced)
-        traced = np.linalg.norm(np.diff(cell.axes, axis=1), axis=-1).sum(axis=1)
-        # A box's diagonal is near enough to the length of a chromosome that has no axis yet.
-        lengths = np.where(cell.traced, traced, np.linalg.norm(cell.boxes[:, 2:] - cell.boxes[:, :2], axis=1) - 3)
-        self.usual = float(np.exp(np.log(np.maximum(lengths, 1)).mean()))
 
     def draw(self) -> Strip:
         rng = self.rng
@@ -53,7 +49,7 @@ class CellStrips:
             WIDTH * HALF_WIDTH * log_uniform(rng, 0.85, 1.18),
             WIDTH * MARGIN * log_uniform(rng, 0.8, 1.3),
         )
-        kind = rng.random()
+        kind = 1 if self.cell.loose else rng.random()  # Crops show nothing of how chromosomes lie in a spread.
         if kind < 0.18:
             rows = self._rows(self._mistraced(axis, index), half_width, margin)
             targets = UNKNOWN, UNKNOWN, 0, UNKNOWN
@@ -68,7 +64,7 @@ class CellStrips:
                 cut = int(rng.uniform(margin, len(rows) - margin))
                 rows = _joined([rows[: cut + 2], rows[cut - 2 :, ::-1] * rng.uniform(0.9, 1.1)])
             targets = label if normal else UNKNOWN, direction, 1, 0 if normal else UNKNOWN
-        size = np.log(max(len(rows) - 2 * margin, 4) / self.usual) + rng.normal(0, 0.04)
+        size = np.log(max(len(rows) - 2 * margin, 4) / self.cell.usual_length) + rng.normal(0, 0.04)
         if rng.random() < 0.15:  # Condensed chromosomes show fewer bands.
             rows = np.asarray(cv2.GaussianBlur(rows, (1, 0), 0.01, sigmaY=rng.uniform(1, 3)), np.float32)
         density = cv2.resize(restain(rows, rng, WIDTH), SHAPE[::-1])[:, :: rng.choice([-1, 1])]

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 
 from inference.arrays import Bools, Floats
+from inference.classification.reading import usual_length
 from inference.devices import mixed_precision
 from inference.geometry import resample
 from inference.segmentation.boxes import WORST_MISFIT, axes_in_boxes
@@ -29,7 +30,7 @@ def trace_boxes(network: Segmenter, cell: TrainingCell) -> None:
     tempting = (candidates.logits > -3.5) & (candidates.logits < (np.inf if len(cell.boxes) >= 46 else 0))
     proposed = np.array([resample(axis) for axis in candidates.axes[tempting]]).reshape(-1, *cell.axes.shape[1:])
     cell.mistakes = proposed[_wrong(proposed, cell)].astype(np.float32)
-    cell.store_labels()
+    cell.usual_length = usual_length(list(cell.axes[cell.traced]))
 
 
 def _wrong(proposed: Floats, cell: TrainingCell) -> Bools:

@@ -5,21 +5,14 @@ from pathlib import Path
 import click
 
 from inference.formats import FORMATS
+from karyo.sources import scheme_of, source_options
 
 
 @click.command()
 @click.argument("source", type=click.Path(exists=True, path_type=Path))
 @click.option("--to", required=True, type=click.Choice(FORMATS, case_sensitive=False), help="The format to write.")
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="Folder for the result.")
-@click.option(
-    "--from",
-    "source_format",
-    type=click.Choice(FORMATS, case_sensitive=False),
-    help="The format to read, if SOURCE holds several.",
-)
-@click.option("--first-number", type=click.IntRange(0, 1), help="The class number that means chromosome 1.")
-@click.option("--label", "labels", multiple=True, metavar="LABEL=CLASS", help="The class of a label, or skip.")
-@click.option("--group-by", metavar="REGEX", help="Its first group finds the case in an image's file name.")
+@source_options
 def command(
     source: Path,
     to: str,
@@ -34,11 +27,8 @@ def command(
     SOURCE is a folder, a ZIP file or one label file. If any record is bad, each is named and nothing is written.
     """
     from inference.formats.convert import convert
-    from inference.formats.labels import Scheme
 
-    if not all("=" in pair for pair in labels):
-        raise click.BadParameter("Write it as LABEL=CLASS, such as nucleus=skip.", param_hint="--label")
-    scheme = Scheme(first_number, {label: known for label, _, known in (pair.rpartition("=") for pair in labels)})
+    scheme = scheme_of(first_number, labels)
     reading = convert(source, to, out, scheme=scheme, source_format=source_format, group_by=group_by)
 
     records = reading.labelled.records

@@ -1,0 +1,1 @@
+"""Recipes, as data. Nothing here needs torch."""
