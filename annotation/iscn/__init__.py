@@ -2,8 +2,19 @@
 
 from annotation.iscn.checker import Check, check, parse
 from annotation.iscn.comparing import check_against
-from annotation.iscn.drafting import Observed, draft
+from annotation.iscn.drafting import Observed, draft, karyotype_of
 from annotation.iscn.problems import Problem, Verdict
 from annotation.iscn.wording import explain
 
-__all__ = ["Check", "Observed", "Problem", "Verdict", "check", "check_against", "draft", "explain", "parse"]
+__all__ = [
+    "Check",
+    "Observed",
+    "Problem",
+    "Verdict",
+    "check",
+    "check_against",
+    "draft",
+    "explain",
+    "karyotype_of",
+    "parse",
+]

@@ -22,7 +22,8 @@ from annotation.iscn.problems import Problem, invalid, rewrite, unchecked
 from annotation.iscn.symbols import FUSED, SYMBOLS, well_formed
 
 _ACROCENTRIC = {"13", "14", "15", "21", "22", UNKNOWN}
-_MAX_LISTED = 8
+_MAX_LISTED = 4
+"""Above this, as in `+2x8`, the two numbers are more likely the other way round."""
 
 
 Described = Callable[[Term], bool]

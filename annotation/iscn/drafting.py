@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 
 from annotation.iscn.changes import check_change
 from annotation.iscn.checker import check
@@ -27,6 +29,8 @@ from annotation.iscn.parser import ParseError, parse_change
 from annotation.iscn.reader import MAX_LENGTH
 from annotation.iscn.source import Source
 from inference.errors import InputError
+
+_LEAST_COMPOSITE = 3
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ class Group:
 
 
 def draft(clones: Sequence[Observed], *, tumour: bool) -> str:
-    """The result for a tumour, with idem for subclones, or a constitutional one, with mos for several lines."""
+    """The result for a tumour, with idem and composites, or a constitutional one, with mos for several lines."""
     groups = grouped(clones)
     text = str(_tumour_result(groups) if tumour else _constitutional_result(groups))
     if faults := [problem for problem in check(text).problems if problem.verdict == "invalid"]:
@@ -69,10 +73,15 @@ def draft(clones: Sequence[Observed], *, tumour: bool) -> str:
     return text
 
 
+def karyotype_of(clone: Observed, *, tumour: bool) -> str:
+    """One clone or cell in full, without a number of cells."""
+    return str(replace(in_full(grouped([clone])[0], tumour=tumour), cells=None))
+
+
 def grouped(clones: Sequence[Observed]) -> list[Group]:
     if not clones:
         raise InputError("There are no checked cells yet. Check some first.")
-    parsed = [[_parsed(text) for text in clone.changes] for clone in clones]
+    parsed = [[read_change(text) for text in clone.changes] for clone in clones]
     rearrangements = [change for changes in parsed for change in changes if isinstance(change, Structural)]
     groups: dict[object, Group] = {}
     for clone, changes in zip(clones, parsed, strict=True):
@@ -102,7 +111,8 @@ def _group(clone: Observed, parsed: list[Change]) -> Group:
     return Group(changes, contents, clone.cells)
 
 
-def _parsed(text: str) -> Change:
+def read_change(text: str) -> Change:
+    """One change as typed, which may leave out breakpoints that are given elsewhere."""
     try:
         change = parse_change(Source.of(text[:MAX_LENGTH]).text)
     except ParseError:
@@ -166,15 +176,37 @@ def _constitutional_result(groups: list[Group]) -> Result:
 
 def _tumour_result(groups: list[Group]) -> Result:
     clones: list[Clone] = []
-    for index, (stem, *sidelines) in enumerate(_families(group for group in groups if group.acquired)):
+    varied = _varied(groups)
+    acquired = (group for group in groups if group.acquired and group not in varied)
+    for index, (stem, *sidelines) in enumerate(_families(acquired)):
         clones.append(in_full(stem, tumour=True))
         for group in sidelines:
             clone = in_full(group, tumour=True)
             if index == 0:  # idem can only mean the first clone
                 clone = replace(clone, base=Reference("idem"), changes=_written(group.changes - stem.changes))
             clones.append(clone)
+    if varied:
+        clones.append(_composite(varied))
     others = [in_full(group, tumour=True) for group in groups if not group.acquired]
     return Result((*clones, *sorted(others, key=lambda clone: (clone.normal, -(clone.cells or 0)))))
+
+
+def _varied(groups: list[Group]) -> list[Group]:
+    """The cells that a composite sums up: several that share changes, with no two alike."""
+    lone = [group for group in groups if group.acquired and group.cells == 1]
+    related = [one for one in lone if any(one.changes & other.changes for other in lone if other is not one)]
+    alike = len({(group.contents.sex, group.contents.ploidy) for group in related}) == 1
+    changes = {change for group in related for change in group.changes}
+    opposed = any(change.sign == "+" and replace(change, sign="-") in changes for change in changes)
+    return related if len(related) >= _LEAST_COMPOSITE and alike and not opposed else []
+
+
+def _composite(groups: list[Group]) -> Clone:
+    changes: Counter[Change] = reduce(or_, (group.changes for group in groups))
+    clone = in_full(Group(changes, groups[0].contents, len(groups)), tumour=True)
+    counts = [group.contents.count for group in groups]
+    number = Range(min(count.low for count in counts), max(count.high for count in counts))
+    return replace(clone, count=replace(clone.count, number=number), composite=True)
 
 
 def _families(groups: Iterable[Group]) -> list[list[Group]]:

@@ -36,6 +36,9 @@ def _ranks(change: Change) -> list[Rank]:
         ranks.insert(0 if head.symbol == "ins" else 1, (places[0], symbol))
     if change.sign == "-" or change.origin:
         ranks.append((places[0], ""))
+    if change.sign == "+" and head.symbol == "der" and [term.symbol for term in change.terms[1:]] == ["t"]:
+        # An extra copy of one of a translocation's derivatives is commonly written after that translocation.
+        ranks.append((places[0], "t"))
     return ranks
 
 
