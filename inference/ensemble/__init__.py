@@ -1,0 +1,1 @@
+"""The methods of "Deep-Learning-Based Human Chromosome Classification: Data Augmentation and Ensemble" (2023)."""

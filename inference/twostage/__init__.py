@@ -1,0 +1,1 @@
+"""The methods of "Machine Learning Classifiers Evaluation for Automatic Karyogram Generation" (2020)."""
