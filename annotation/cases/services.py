@@ -7,6 +7,7 @@ from django.db import transaction
 from rest_framework.exceptions import PermissionDenied, ValidationError
 
 from annotation.cases import files, patients
+from annotation.cases.lock import before_change
 from annotation.cases.models import Case, Cell, CellState
 from annotation.cases.removal import GUARDS
 from annotation.jobs.models import Queue
@@ -33,6 +34,7 @@ def create_case(*, by: Member, patient: Mapping[str, Any] | None = None, **field
 @transaction.atomic
 def update_case(*, case: Case, by: Member, patient: Mapping[str, Any] | None = None, **fields: Any) -> None:
     lock_lab(case.lab_id)
+    before_change(case.pk, by)
     for name, value in fields.items():
         setattr(case, name, value)
     _check_accession(case)
@@ -62,6 +64,7 @@ def remove_cell(*, cell: Cell, by: Member) -> None:
     lock_lab(cell.lab_id)
     for guard in GUARDS:
         guard(cell, by)
+    before_change(cell.case_id, by)
     _remove(cell, by)
 
 

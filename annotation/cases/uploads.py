@@ -13,6 +13,7 @@ from django.shortcuts import get_object_or_404
 from PIL import Image
 
 from annotation.cases import files, services
+from annotation.cases.lock import before_change
 from annotation.cases.models import Case, Cell
 from annotation.labs import audit
 from annotation.labs.errors import ConflictError
@@ -62,6 +63,7 @@ def upload(*, case: Case, file: BinaryIO, name: str, by: Member) -> Upload:
                 continue
             if not files.are_stored(cell):
                 raise ConflictError(f"{name}: A copy of this image was removed during the upload. Upload it again.")
+            before_change(case.pk, by)
             case.last_cell_number += 1
             cell.number = case.last_cell_number
             cell.save()

@@ -68,7 +68,7 @@ class Selection:
 
     def candidates(self) -> QuerySet[Cell]:
         """The cells that meet every criterion but the review, with labels or without."""
-        cells = Cell.objects.filter(self._dated("created_at"), case__in=self.cases())
+        cells = Cell.objects.imaged().in_use().filter(self._dated("created_at"), case__in=self.cases())
         return cells.filter(imported__source__in=self.criteria.imports) if self.criteria.imports else cells
 
     def cells(self) -> QuerySet[Cell]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from annotation.cases.lock import changing
 from annotation.cases.models import Cell
 from annotation.cases.services import queue_analysis
 from annotation.jobs.models import Queue
@@ -68,7 +69,7 @@ def _attempt(stored: Stored, *, request: Request, by: Member) -> Edit:
         state, moved, standing = _step(stored, edit, request.arguments.get("target"))
     else:
         state, moved, standing = _operate(stored, edit, request.arguments), redo_stack(cell), Standing.ABANDONED
-    with store.writing(stored, state, revision=edit.revision):
+    with store.writing(stored, state, partial(changing, cell.case_id, by), revision=edit.revision):
         moved.update(standing=standing)
         edit.save()
         audit.record(by, f"cell.{edit.op}", cell, revision=edit.revision)

@@ -28,7 +28,8 @@ STACK_SHOWN = 20
 
 def karyogram(stored: Stored, member: Member) -> Json:
     cell, row, state = stored.cell, stored.karyogram, stored.state
-    siblings = list(Cell.objects.filter(case_id=cell.case_id).order_by("number").values_list("pk", flat=True))
+    in_turn = Cell.objects.imaged().filter(Q(rejection="") | Q(pk=cell.pk), case_id=cell.case_id)
+    siblings = list(in_turn.order_by("number").values_list("pk", flat=True))
     position = siblings.index(cell.pk) if cell.pk in siblings else 0
     accepted, ordered = state.accepted, state.in_order()
     numbers = _numbers(state)
@@ -116,7 +117,7 @@ def comparison(case: Case, label: str) -> list[Json]:
                 for name, item in found[cell.pk]
             ],
         }
-        for cell in case.cells.order_by("number")
+        for cell in case.cells.imaged().in_use().order_by("number")
     ]
 
 

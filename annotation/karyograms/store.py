@@ -13,6 +13,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.cases.models import Cell
+from annotation.cases.quality import quality
 from annotation.jobs.models import Queue
 from annotation.jobs.services import enqueue
 from annotation.karyograms import pixels
@@ -46,7 +47,7 @@ class Stored:
 
 def cells() -> QuerySet[Cell]:
     """Cells with all that `read` and the cell screen need of other tables."""
-    return Cell.objects.select_related("case", "job", "karyogram__model", "karyogram__suggestion_job")
+    return Cell.objects.imaged().select_related("case", "job", "karyogram__model", "karyogram__suggestion_job")
 
 
 def items(rows: QuerySet[Chromosome]) -> Iterator[tuple[int, str, Item]]:
@@ -88,8 +89,11 @@ def writing(
         "facts": vars(state.facts),
         "marks": {name: vars(mark) for name, mark in state.marks.items()},
     }
+    summary = _summary(state, edited="revision" in columns)
+    if "model" in columns:
+        summary["quality"] = quality([item.shape for item in state.chromosomes.values()])
     with within():
-        if not Cell.objects.filter(pk=cell.pk).update(**_summary(state, edited="revision" in columns)):
+        if not Cell.objects.filter(pk=cell.pk, case_id=cell.case_id).update(**summary):
             raise OutdatedError
         if not karyogram.stamp:
             Karyogram.objects.get_or_create(cell_id=cell.pk, lab_id=cell.lab_id)

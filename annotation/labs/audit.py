@@ -29,6 +29,7 @@ def record(actor: Member | None, action: str, target: LabModel, **details: objec
         action=action,
         target_type=target._meta.model_name or "",
         target_id=str(target.pk),
+        case_key=target.pk if target._meta.model_name == "case" else getattr(target, "case_id", None),
         details=details,
     )
 

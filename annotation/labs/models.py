@@ -104,10 +104,14 @@ class AuditEvent(LabModel):
     action = models.CharField(max_length=50)
     target_type = models.CharField(max_length=50)
     target_id = models.CharField(max_length=50)
+    case_key = models.PositiveBigIntegerField(null=True, help_text="The case that it concerns, which may be gone.")
     details = models.JSONField(default=dict)
 
     class Meta:
-        indexes = [models.Index(fields=["target_type", "target_id"])]
+        indexes = [
+            models.Index(fields=["target_type", "target_id"]),
+            *(models.Index(fields=[column, "at"]) for column in ("lab", "case_key", "actor", "action")),
+        ]
 
     def __str__(self) -> str:
         return f"{self.action} {self.target_type} {self.target_id}"

@@ -174,6 +174,7 @@ def _publish(row: Import, cells: list[tuple[Planned, Cell]], groups: dict[str, l
                 accession, copy = f"{name or fallback} ({copy + 1})", copy + 1
             taken.add(accession.lower())
             cases[key] = Case(lab_id=row.lab_id, accession=accession, specimen=row.specimen, created_by=row.created_by)
+            cases[key].from_import = True
             if same and name.lower() in known:
                 cases[key].patient_id = known[name.lower()]
             else:
