@@ -30,11 +30,11 @@ class Cutouts:
 
 def of_crop(grey: Floats) -> Bytes:
     """The chromosome in a crop of either polarity, at the crop's own scale."""
-    corners = grey[np.ix_([0, -1], [0, -1])].ravel()
-    background = float(np.median(corners))
+    border = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+    background = float(np.median(border))
     stain = (grey - background) * (1 if grey.mean() > background else -1)
     pixels = cv2.convertScaleAbs(np.maximum(stain, 0), alpha=255 / max(float(stain.max()), 1e-6))
-    if np.count_nonzero(corners == background) < 3:  # Cut from a slide, whose grain is still round it.
+    if np.mean(border == background) < 0.5:  # Cut from a slide, whose grain is still round it.
         pixels[pixels < cv2.threshold(pixels, 0, 1, cv2.THRESH_OTSU)[0] / 2] = 0
     _, parts = cv2.connectedComponents(cv2.dilate(np.minimum(pixels, 1), np.ones((GAP, GAP), np.uint8)))
     pixels[parts != np.bincount(parts.ravel(), pixels.ravel()).argmax()] = 0

@@ -16,10 +16,8 @@ from inference.masks import Mask
 from inference.segmentation.boxes import axes_in_boxes, corners
 from inference.segmentation.network import Segmenter
 from inference.segmentation.proposals import Survey
-from inference.stain import EDGE, WIDTH, Stain, measure, resized
+from inference.stain import EDGE, WIDTH, Stain, resized
 
-USUAL_LENGTH = 5.0 * WIDTH
-"""Stands in for the usual length in a cell that is not known."""
 LONGEST = 30 * WIDTH
 GAP = int(1.5 * WIDTH)
 BADLY_TRACED = 0.93
@@ -38,7 +36,9 @@ class Row:
 def lay_out(cutouts: Sequence[Bytes], one_cell: bool, segmenter: Segmenter) -> Row:
     """Crops of one cell share a scale and a stain; others are each measured alone."""
     images = [cutout.astype(np.float32) for cutout in cutouts]
-    scales = [measure(_side_by_side(images))] * len(images) if one_cell else [measure(np.pad(i, GAP)) for i in images]
+    scales = np.array([_scale(image) for image in images])
+    if one_cell:
+        scales[:] = np.median(scales, axis=0)
     parts = [
         resized(image / np.float32(typical), min(WIDTH / width, LONGEST / max(image.shape))).clip(0)
         for image, (width, typical) in zip(images, scales, strict=True)
@@ -51,8 +51,16 @@ def lay_out(cutouts: Sequence[Bytes], one_cell: bool, segmenter: Segmenter) -> R
         Stain(_side_by_side(parts), WIDTH, bright=True),
         np.array(axes) + origins[:, None],
         corners(np.array([mask.box for mask in masks])) + np.tile(origins, 2),
-        usual_length(axes) if one_cell else USUAL_LENGTH,
+        usual_length(axes) if one_cell else np.nan,
     )
+
+
+def _scale(image: Floats) -> tuple[float, float]:
+    """The width of a crop's chromosome, over both chromatids, and its level along the middle."""
+    inside = np.pad(binary_fill_holes(image >= 0.25 * np.median(image[image >= 0.2 * image.max()])), 1)
+    depth = cv2.distanceTransform(inside.astype(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
+    half = float(np.percentile(depth[depth > 0], 85)) / 0.8
+    return max(2 * half - 1, 2), max(float(np.median(image[depth >= half / 2])), 1)
 
 
 def _side_by_side(images: Sequence[Floats]) -> Floats:
@@ -63,6 +71,9 @@ def _side_by_side(images: Sequence[Floats]) -> Floats:
 def _body(density: Floats) -> Mask:
     stained = np.pad(density >= min(0.6 * EDGE, density.max()), 3).astype(np.uint8)
     closed = cv2.morphologyEx(stained, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)) > 0
+    _, parts = cv2.connectedComponents(closed.astype(np.uint8))
+    sizes = np.bincount(parts.ravel(), closed.ravel())
+    closed &= (sizes >= 0.15 * sizes.max())[parts]  # Specks would pull the axis.
     holes = binary_fill_holes(closed)
     # A small hole is a pale band; a large one lies inside a loop.
     return Mask.tight(holes if holes.sum() - closed.sum() < WIDTH**2 / 4 else closed, -3, -3)
