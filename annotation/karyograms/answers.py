@@ -71,11 +71,20 @@ class PosedSerializer(Answer):
     straight_url = CharField()
     decided_by = ChoiceField(["model", "person"])
     doubts = ListField(child=ChoiceField(get_args(Doubt)), help_text="Those that no person has settled.")
+    flag = BooleanField(help_text="`doubts` holds `structure`: a hint of a structural change, and no finding.")
+    oddity = ListField(
+        child=FloatField(),
+        min_length=2,
+        max_length=2,
+        allow_null=True,
+        help_text="With a flag: where the bands look wrong, from and to, as fractions from the p end.",
+    )
     abnormality = CharField()
 
 
 class ChromosomeSerializer(PosedSerializer, LabelledSerializer):
     number = IntegerField(help_text="From the top of the spread down.")
+    also_in = IntegerField(help_text="With a flag: the other cells of the case with this class flagged or abnormal.")
     outline = ListField(child=PointsField(), help_text="Closed rings, to fill by the even-odd rule.")
     box = ListField(child=IntegerField(), min_length=4, max_length=4, help_text="x, y, width and height.")
     straightened = BooleanField()
@@ -136,7 +145,7 @@ class KaryogramSerializer(Answer):
     model = CharField(allow_null=True)
     chromosomes = ChromosomeSerializer(many=True)
     rows = ListField(child=SlotSerializer(many=True))
-    doubtful = ListField(child=CharField(), help_text="Ids, least sure first.")
+    doubtful = ListField(child=CharField(), help_text="Ids: flags that recur in the case, then the least sure.")
     leftovers = LeftoverSerializer(many=True)
     marks = MarkSerializer(many=True)
     undo = StepSerializer(many=True, help_text="The next one first.")

@@ -48,6 +48,7 @@ class Chromosome(LabModel):
     score = models.FloatField()
     alternatives = models.JSONField()
     doubts = models.JSONField()
+    oddity = models.JSONField(null=True)
     model = models.ForeignKey(TrainedModel, on_delete=models.PROTECT, null=True, related_name="+", db_index=False)
     pending = models.BooleanField()
 

@@ -1,6 +1,6 @@
 """What the pages are told of a cell, as plain JSON values; `answers` describes them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,7 @@ def karyogram(stored: Stored, member: Member) -> Json:
     siblings = list(in_turn.order_by("number").values_list("pk", flat=True))
     position = siblings.index(cell.pk) if cell.pk in siblings else 0
     accepted, ordered = state.accepted, state.in_order()
-    numbers = _numbers(state)
+    numbers, recurring = _numbers(state), _recurring(cell, state)
     return {
         "cell": cell.pk,
         "case": cell.case_id,
@@ -61,9 +61,12 @@ def karyogram(stored: Stored, member: Member) -> Json:
         "band_level": state.facts.band_level,
         "notices": _failures(stored) + model_notices(stored),
         "model": row.model.name if row.model else None,
-        "chromosomes": [_chromosome(cell, name, item, numbers[name]) for name, item in ordered],
+        "chromosomes": [
+            _chromosome(cell, name, item) | {"number": numbers[name], "also_in": recurring.get(name, 0)}
+            for name, item in ordered
+        ],
         "rows": _rows(ordered),
-        "doubtful": state.doubtful,
+        "doubtful": sorted(state.doubtful, key=lambda name: -recurring.get(name, 0)),
         "leftovers": row.leftovers,
         "marks": [_mark(name, mark, state) for name, mark in sorted(state.marks.items(), key=lambda m: m[1].place)],
         "undo": list(edits.undo_stack(cell).values("key", "summary")[:STACK_SHOWN]),
@@ -169,6 +172,21 @@ def _numbers(state: State) -> dict[str, int]:
     return {name: number for number, name in enumerate(sorted(middles, key=middles.__getitem__), start=1)}
 
 
+def _recurring(cell: Cell, state: State) -> dict[str, int]:
+    """For each flagged chromosome, in how many other cells of the case its class was flagged or marked as abnormal.
+
+    Flags that a person has passed count too: a change may be too slight to believe until it comes again.
+    """
+    flagged = {name: item.label for name, item in state.chromosomes.items() if item.flagged and item.label in CLASSES}
+    if not flagged:
+        return {}
+    others = Cell.objects.in_use().filter(case_id=cell.case_id).exclude(pk=cell.pk)
+    odd = Chromosome.objects.filter(Q(doubts__icontains="structure") | ~Q(abnormality=""), cell__in=others)
+    places = {(key, chosen or said) for key, chosen, said in odd.values_list("cell", "chosen_label", "suggested_label")}
+    cells = Counter(label for _, label in places)
+    return {name: cells[label] for name, label in flagged.items()}
+
+
 def _in_karyogram(cell: Cell, name: str, item: Item) -> Json:
     return pose(item) | {
         "id": name,
@@ -176,16 +194,17 @@ def _in_karyogram(cell: Cell, name: str, item: Item) -> Json:
         "straight_url": picture_url(cell.pk, name, item, "straight"),
         "decided_by": "person" if item.chosen_label else "model",
         "doubts": item.open_doubts,
+        "flag": item.flagged,
+        "oddity": item.oddity_from_p,
         "abnormality": item.abnormality,
     }
 
 
-def _chromosome(cell: Cell, name: str, item: Item, number: int) -> Json:
+def _chromosome(cell: Cell, name: str, item: Item) -> Json:
     box, rings = outline(item.mask)
     alternatives = [{"label": label, "probability": probability} for label, probability in item.alternatives]
     suggestion = {"label": item.suggested_label, "score": item.score, "alternatives": alternatives}
     return _in_karyogram(cell, name, item) | {
-        "number": number,
         "outline": [rounded(ring) for ring in rings],
         "box": list(box),
         "straightened": item.straightened,

@@ -24,7 +24,7 @@ class Item:
     """One chromosome: its shape, what the model says of it, and what a person chose, which wins.
 
     The three never overwrite each other. `axis` keeps the direction that it was made with; polarity is a flag
-    beside it, and both centromeres are fractions of it as stored.
+    beside it, and both centromeres and the oddity are fractions of it as stored.
     """
 
     mask: bytes
@@ -39,6 +39,8 @@ class Item:
     alternatives: list[list[Any]] = field(default_factory=list)
     """Pairs of class and probability, best first."""
     doubts: list[Doubt] = field(default_factory=list)
+    oddity: list[float] | None = None
+    """With the doubt `structure`: where the bands look wrong, from and to."""
     model_id: int | None = None
     pending: bool = False
     """The model has yet to look; until then the suggestion is a stand-in."""
@@ -93,6 +95,18 @@ class Item:
         return self.doubts or (["class"] if self.pending or self.label == UNASSIGNED else [])
 
     @property
+    def flagged(self) -> bool:
+        """The model suspects a structural change, and no person has looked yet."""
+        return "structure" in self.open_doubts
+
+    @property
+    def oddity_from_p(self) -> tuple[float, float] | None:
+        if not (self.flagged and self.oddity):
+            return None
+        start, end = sorted(round(mirrored_if(self.reversed, fraction), 4) for fraction in self.oddity)
+        return start, end
+
+    @property
     def touched(self) -> bool:
         """Whether it holds any work of a person's."""
         choices = (self.chosen_reversed, self.chosen_centromere, self.angle)
@@ -100,13 +114,20 @@ class Item:
         return self.origin != "model" or any(choice is not None for choice in choices) or any(settings)
 
     def as_chromosome(self) -> Chromosome:
-        mask, doubts = Mask.from_bytes(self.mask), tuple(self.open_doubts)
-        return Chromosome(mask, self.axis_from_p, self.centromere_from_p, self.label, self.score, doubts=doubts)
+        return Chromosome(
+            Mask.from_bytes(self.mask),
+            self.axis_from_p,
+            self.centromere_from_p,
+            self.label,
+            self.score,
+            doubts=tuple(self.open_doubts),
+            oddity=self.oddity_from_p,
+        )
 
 
 SUGGESTION = (
     *("suggested_label", "suggested_reversed", "suggested_centromere"),
-    *("score", "alternatives", "doubts", "model_id", "pending"),
+    *("score", "alternatives", "doubts", "oddity", "model_id", "pending"),
 )
 """The fields of an `Item` that the model writes."""
 
@@ -195,7 +216,7 @@ class State:
 
 def standing_order(name: str, item: Item) -> tuple[int, bool, bool, int, str]:
     """By class; within it, a chromosome that has or may have changed stands to the right of its normal homologue."""
-    return LABELS.index(item.label), bool(item.abnormality), "structure" in item.open_doubts, item.place, name
+    return LABELS.index(item.label), bool(item.abnormality), item.flagged, item.place, name
 
 
 def mirrored_if(flipped: bool, fraction: float) -> float:

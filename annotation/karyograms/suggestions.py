@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from annotation.karyograms.state import Item, State, mirrored_if
-from inference.corrections.shapes import Shape
+from inference.corrections.shapes import Shape, span_on, stretch_of
 from inference.karyotype import Chromosome
 from inference.masks import Mask
 
@@ -31,6 +31,7 @@ def suggested(item: Item, call: Chromosome, model_id: int) -> Item:
         score=round(float(call.score), 4),
         alternatives=[[label, round(float(p), 4)] for label, p in call.probabilities.items()][:ALTERNATIVES],
         doubts=list(call.doubts),
+        oddity=list(span_on(item.stored_axis, stretch_of(call.axis, call.oddity))) if call.oddity else None,
         model_id=model_id,
         pending=False,
     )

@@ -9,10 +9,11 @@ import cv2
 import numpy as np
 
 from inference.arrays import Floats
-from inference.geometry import axis_of, length, project, rescaled
+from inference.geometry import axis_of, length, points_along, project, rescaled
 from inference.masks import Mask, padded
 
 SUBPIXEL_BITS = 4
+STRETCH_POINTS = 17
 AXIS_AREA = 6000
 AXIS_SPAN = 400
 """A mask with more pixels, or a longer side, gives the same axis sooner when it is first reduced."""
@@ -37,6 +38,17 @@ class Shape:
 def fraction_at(axis: Floats, point: Floats) -> float:
     """How far along the axis the point lies, from 0 to 1."""
     return float(np.clip(project(point, axis)[0][0] / max(length(axis), 1e-6), 0, 1))
+
+
+def stretch_of(axis: Floats, span: Sequence[float]) -> Floats:
+    """Points of the axis from one fraction of it to another."""
+    return points_along(axis, np.linspace(span[0], span[1], STRETCH_POINTS) * length(axis))
+
+
+def span_on(axis: Floats, points: Floats) -> tuple[float, float]:
+    """The fractions of the axis between which the points lie, the lesser first."""
+    fractions = np.clip(project(points, axis)[0] / max(length(axis), 1e-6), 0, 1)
+    return round(float(fractions.min()), 4), round(float(fractions.max()), 4)
 
 
 def reduced(mask: Mask, step: int) -> Mask:

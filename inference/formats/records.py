@@ -44,6 +44,7 @@ class Shape:
             "num_keypoints": len(points),
             "doubts": list(chromosome.doubts),
             "flag": "structure" in chromosome.doubts,
+            "oddity": chromosome.oddity and [plain(fraction) for fraction in chromosome.oddity],
         }
         box = [int(value) for value in chromosome.mask.box]
         return cls(chromosome.label, box, Rle.of(chromosome.mask, width, height), extras)

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from inference.arrays import Floats
+from inference.corrections.shapes import stretch_of
 from inference.karyogram.lettering import Text
 from inference.karyogram.rows import GROUPS, ROWS
 from inference.karyogram.sprites import Placed, Sprite
@@ -17,10 +18,14 @@ _SLOT_GAP = 1.2
 _GROUP_GAP = 3.5
 _CAPTION_WIDTH = 14.0
 _LONGEST_ARROW = 2.2
+_LEAST_BRACKET = 0.5
 
 
 class Figure:
-    """A sprite and its arrows. Its own coordinates start at its centromere; `x` and `y` put that on the sheet."""
+    """A sprite, its arrows, and a bracket beside any odd bands.
+
+    Its own coordinates start at its centromere; `x` and `y` put that on the sheet.
+    """
 
     def __init__(self, placed: Placed, sprite: Sprite, unit: float) -> None:
         self.placed, self.sprite = placed, sprite
@@ -35,6 +40,14 @@ class Figure:
             self.arrows.append(np.array([tip + shaft, tip], np.float32))
             room = unit * (1.3 if arrow.text else 0.2)
             extremes += [tip, tip + shaft - room, tip + shaft + room]
+        self.bracket: Floats | None = None
+        if oddity := placed.chromosome.oddity:
+            rows = sprite.locate(stretch_of(placed.chromosome.axis, oddity))[:, 1] + self.corner[1]
+            middle, half = (rows.min() + rows.max()) / 2, max(np.ptp(rows), _LEAST_BRACKET * unit) / 2
+            near, far = far_corner[0] + np.array([0.1, 0.45]) * unit
+            top, bottom = middle - half, middle + half
+            self.bracket = np.array([(near, top), (far, top), (far, bottom), (near, bottom)], np.float32)
+            extremes += [*self.bracket]
         self.left, self.top = np.floor(np.min(extremes, axis=0)).astype(int).tolist()
         self.right, self.bottom = np.ceil(np.max(extremes, axis=0)).astype(int).tolist()
         self.x = self.y = 0

@@ -19,7 +19,7 @@ from inference.karyotype import Chromosome
 Colour = tuple[int, int, int]
 
 _LEAST_UNIT = 14.0
-_MARKS = {"?": "doubtful call", "!": "possible structural change"}
+_MARKS = {"?": "doubtful call", "!": "possible structural change", "]": "where its bands look wrong"}
 
 
 @dataclass(frozen=True)
@@ -118,6 +118,7 @@ def _mark(chromosome: Chromosome) -> str:
 
 def _footer(placed: Sequence[Placed], notes: Sequence[str]) -> list[str]:
     marks = {_mark(each.chromosome) for each in placed}
+    marks |= {"]" for each in placed if each.chromosome.oddity}
     legend = " · ".join(f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in marks)
     texts = [arrow.text for each in placed for arrow in each.arrows if arrow.text]
     return [line for line in (legend, *(f"{n}. {text}" for n, text in enumerate(texts, 1)), *notes) if line]
@@ -136,7 +137,7 @@ def _chromosomes(rows: list[Row], shape: tuple[int, int], limits: tuple[float, f
 
 
 def _lines(sheet: Bytes, rows: list[Row], unit: float, palette: _Palette) -> Bytes:
-    """Add the bracket under each class, and the arrows."""
+    """Add the bracket under each class, those beside odd bands, and the arrows."""
     weight, lip = round(unit / _LEAST_UNIT), round(unit / 5)
     for row in rows:
         for slot in row.slots:
@@ -144,6 +145,9 @@ def _lines(sheet: Bytes, rows: list[Row], unit: float, palette: _Palette) -> Byt
             bracket = np.array([(left, y - lip), (left, y), (right, y), (right, y - lip)], np.int32)
             cv2.polylines(sheet, [bracket], False, palette.faint, weight)
             for figure in slot.figures:
+                if figure.bracket is not None:
+                    corners = (figure.bracket + np.array([figure.x, figure.y])).round().astype(np.int32)
+                    cv2.polylines(sheet, [corners], False, palette.warning, weight + 1)
                 for arrow in figure.arrows:
                     tail, tip = (arrow + np.array([figure.x, figure.y])).round().astype(int).tolist()
                     cv2.arrowedLine(sheet, tail, tip, palette.arrow, weight + 1, cv2.LINE_AA, tipLength=0.3)

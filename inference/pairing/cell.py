@@ -9,6 +9,7 @@ import numpy as np
 
 from inference.arrays import Floats
 from inference.centromere import locate
+from inference.corrections.shapes import span_on, stretch_of
 from inference.geometry import length
 from inference.karyotype import CONFIDENT, MARKER, Chromosome, Doubt, Karyotype
 from inference.masks import Mask
@@ -117,6 +118,7 @@ def _labelled(
         "outline": not fits,
         "structure": "structure" in opinion.doubts and label != MARKER,
     }
+    oddity = opinion.oddity if reasons["structure"] else None
     return replace(
         found,
         centromere=locate(stain, found.mask, found.axis, label),
@@ -124,6 +126,7 @@ def _labelled(
         score=certainty * (1 if fits else min(found.score, UNSURE)),
         probabilities=opinion.probabilities,
         doubts=tuple(doubt for doubt, holds in reasons.items() if holds),
+        oddity=oddity and span_on(found.axis, stretch_of(opinion.axis, oddity)),
     )
 
 

@@ -13,7 +13,7 @@ from inference.karyotype import LABELS, Chromosome, Karyotype
 
 GREY, TRUTH = synthetic.spread(0, [synthetic.whole("1"), synthetic.whole("X"), synthetic.marker()])
 FIRST = TRUTH.chromosomes[0]
-CHANGED = Chromosome(FIRST.mask, FIRST.axis, FIRST.centromere, "1", 0.4, doubts=("structure",))
+CHANGED = Chromosome(FIRST.mask, FIRST.axis, FIRST.centromere, "1", 0.4, doubts=("structure",), oddity=(0.5, 0.75))
 RESULT = Karyotype([CHANGED, *TRUTH.chromosomes[1:]], ["Only three chromosomes were found."])
 
 
@@ -55,6 +55,7 @@ def test_a_cell_gives_a_karyogram_and_coco_that_pycocotools_reads(save, out):
         assert coco.cats[annotation["category_id"]]["name"] == chromosome.label
         assert tuple(annotation["bbox"]) == chromosome.mask.box
         assert (annotation["score"], annotation["flag"]) == (chromosome.score, chromosome is CHANGED)
+        assert annotation["oddity"] == ([0.5, 0.75] if chromosome is CHANGED else None)
         np.testing.assert_array_equal(coco.annToMask(annotation), chromosome.mask.crop((0, 0, *GREY.shape[::-1])))
         p, q, centromere = np.reshape(annotation["keypoints"], (3, 3))[:, :2]
         np.testing.assert_allclose([p, q], chromosome.axis[[0, -1]], atol=0.06)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inference.geometry import length
+from inference.geometry import length, point_at
 from inference.karyogram import ROWS, Arrow, Placed, arrange, draw, sprite, summary
 from inference.karyogram.layout import Figure, rows_of
 from inference.karyogram.lettering import Text
@@ -52,6 +52,18 @@ def test_every_chromosome_stands_with_its_p_end_up(straightened):
         assert cut.alpha.sum() / 255 == pytest.approx(chromosome.mask.area, rel=0.05)
         if straightened:
             assert q[1] - p[1] == pytest.approx(length(chromosome.axis), abs=0.1)
+
+
+@pytest.mark.parametrize("straightened", [False, True])
+def test_odd_bands_get_a_bracket_beside_them(straightened):
+    flagged = replace(CELL[0], doubts=("structure",))
+    odd = Placed(replace(flagged, oddity=(0.6, 0.9)), straightened=straightened)
+    cut = sprite(GREY, odd)
+    figure = Figure(odd, cut, 15)
+    ends = cut.locate(np.array([point_at(flagged.axis, 0.6), point_at(flagged.axis, 0.9)])) - cut.centromere
+    assert figure.bracket[[0, -1], 1] == pytest.approx(ends[:, 1], abs=1)
+    assert figure.corner[0] + cut.alpha.shape[1] < figure.bracket[:, 0].min() < figure.right
+    assert coloured(draw(GREY, [odd])) > coloured(draw(GREY, [replace(odd, chromosome=flagged)])) + 30
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)

@@ -19,7 +19,7 @@ from annotation.karyograms.operations.draft import Draft, operation
 from annotation.karyograms.state import Item, Origin
 from inference.arrays import Floats
 from inference.corrections import cutting, joining, picking, tracing
-from inference.corrections.shapes import Shape, enclosed, fraction_at, painted
+from inference.corrections.shapes import Shape, enclosed, fraction_at, painted, span_on, stretch_of
 from inference.errors import InputError
 from inference.geometry import point_at
 from inference.masks import Mask, enclosing
@@ -206,11 +206,21 @@ def _reshape(draft: Draft, name: str, shape: Shape, origin: Origin | None = None
         axis=fresh.axis,
         origin=fresh.origin,
         pending=True,
+        oddity=_oddity_on(shape, old),
         chosen_centromere=centromere,
         angle=old.angle if alike else None,
     )
     draft[name] = draft.with_centromere(item)
     _unsettle(draft)
+
+
+def _oddity_on(shape: Shape, old: Item) -> list[float] | None:
+    """Until the model has looked again, the mark stays on those of the odd bands that the new shape holds."""
+    if old.oddity is None:
+        return None
+    points = stretch_of(old.stored_axis, old.oddity)
+    held = points[shape.mask.holds(points)]
+    return list(span_on(shape.axis, held)) if len(held) > 1 else None
 
 
 def _become(draft: Draft, name: str, shapes: Sequence[Shape], stem: str, heirs: Sequence[str] = ()) -> None:

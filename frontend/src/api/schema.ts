@@ -1075,10 +1075,19 @@ export interface components {
             decided_by: components["schemas"]["DecidedByEnum"];
             /** @description Those that no person has settled. */
             doubts: components["schemas"]["DoubtsEnum"][];
+            /** @description `doubts` holds `structure`: a hint of a structural change, and no finding. */
+            flag: boolean;
+            /** @description With a flag: where the bands look wrong, from and to, as fractions from the p end. */
+            oddity: [
+                number,
+                number
+            ] | null;
             abnormality: string;
             label: components["schemas"]["LabelEnum"];
             /** @description From the top of the spread down. */
             number: number;
+            /** @description With a flag: the other cells of the case with this class flagged or abnormal. */
+            also_in: number;
             /** @description Closed rings, to fill by the even-odd rule. */
             outline: [
                 number,
@@ -1151,6 +1160,13 @@ export interface components {
             decided_by: components["schemas"]["DecidedByEnum"];
             /** @description Those that no person has settled. */
             doubts: components["schemas"]["DoubtsEnum"][];
+            /** @description `doubts` holds `structure`: a hint of a structural change, and no finding. */
+            flag: boolean;
+            /** @description With a flag: where the bands look wrong, from and to, as fractions from the p end. */
+            oddity: [
+                number,
+                number
+            ] | null;
             abnormality: string;
             upright_url: string;
         };
@@ -1615,7 +1631,7 @@ export interface components {
             model: string | null;
             chromosomes: components["schemas"]["Chromosome"][];
             rows: components["schemas"]["Slot"][][];
-            /** @description Ids, least sure first. */
+            /** @description Ids: flags that recur in the case, then the least sure. */
             doubtful: string[];
             leftovers: components["schemas"]["Leftover"][];
             marks: components["schemas"]["Mark"][];

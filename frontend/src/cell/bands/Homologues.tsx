@@ -84,7 +84,7 @@ export function Homologues({
           })}
           <svg width={width} height={height}>
             {placed && <Ideogram {...placed} x={IDEOGRAM_X} marked={band} />}
-            {copies.map(({ id, label, length, centromere_fraction }, index) => {
+            {copies.map(({ id, label, length, centromere_fraction, oddity }, index) => {
               const x = left + (index + 1) * column - profileWidth;
               const top = y - length * centromere_fraction * scale;
               const values = valuesOf(id);
@@ -100,6 +100,14 @@ export function Homologues({
                       className="cell-profile"
                       points={[[x, top], ...points, [x, top + length * scale]].join(" ")}
                     />
+                  )}
+                  {oddity && (
+                    <path
+                      className="cell-oddity"
+                      d={`M${x - 7} ${top + oddity[0] * length * scale}h4V${top + oddity[1] * length * scale}h-4`}
+                    >
+                      <title>Unusual bands</title>
+                    </path>
                   )}
                   <text
                     x={x - (column - profileWidth) / 2}

@@ -30,6 +30,12 @@ export function between(a: Point, b: Point, fraction: number): Point {
   return [a[0] + (b[0] - a[0]) * fraction, a[1] + (b[1] - a[1]) * fraction];
 }
 
+/** The point at `fraction` of a line of evenly spaced points. */
+export function pointAt(points: Point[], fraction: number): Point {
+  const position = clamp(fraction, 0, 1) * (points.length - 1);
+  return between(points[Math.floor(position)] as Point, points[Math.ceil(position)] as Point, position % 1);
+}
+
 export function bounds(points: Point[]): Box {
   let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
   for (const [x, y] of points) {

@@ -76,7 +76,10 @@ export function Lineup({ cells, ideogram, straight, zoom }: Props) {
             </Link>
             {cell.analysed && <b> ×{cell.chromosomes.length}</b>}
             <div>{cell.accepted ? "✓ Reviewed" : "Unreviewed"}</div>
-            {cell.chromosomes.some(({ doubts }) => doubts.length) && <div data-doubt>? Doubtful</div>}
+            {cell.chromosomes.some(({ flag }) => flag) && <div data-doubt>! Unusual bands</div>}
+            {cell.chromosomes.some(({ doubts, flag }) => doubts.length > Number(flag)) && (
+              <div data-doubt>? Doubtful</div>
+            )}
             {cell.chromosomes.map(({ id, abnormality }) => abnormality && <mark key={id}>{abnormality}</mark>)}
           </figcaption>
         </figure>

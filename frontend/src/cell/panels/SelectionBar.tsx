@@ -5,11 +5,10 @@ import { reviewing } from "../commands/reviewing";
 import { type Chromosome, type Doubt, type Label, LABELS, shortLabel } from "../types";
 import { CommandButton } from "./CommandButton";
 
-const DOUBTS: Record<Doubt, string> = {
+const DOUBTS: Record<Exclude<Doubt, "structure">, string> = {
   class: "Class unsure.",
   outline: "May be a piece, or two.",
   prior: "Placed by count, not by bands.",
-  structure: "Unusual bands.",
 };
 
 /** Under the karyogram: what is known of the selection, and what can be done to it. */
@@ -65,9 +64,14 @@ function percent(probability: number): string {
   return probability < 0.01 ? "<1%" : `${Math.min(99, Math.round(100 * probability))}%`;
 }
 
+function unusual({ oddity, centromere_fraction: centromere, also_in }: Chromosome): string {
+  const arm = oddity && (oddity[1] <= centromere ? " in the p arm" : oddity[0] >= centromere ? " in the q arm" : "");
+  return `Unusual bands${arm ?? ""}${also_in ? `, also in ${counted(also_in, "other cell")}` : ""}.`;
+}
+
 function Call({ screen, chromosome }: { screen: Screen; chromosome: Chromosome }) {
   const { suggestion, pending, doubts, decided_by, id } = chromosome;
-  let remark = doubts.map((doubt) => DOUBTS[doubt]).join(" ");
+  let remark = doubts.map((doubt) => (doubt === "structure" ? unusual(chromosome) : DOUBTS[doubt])).join(" ");
   if (screen.cell.locked.has(id)) remark = "Locked until its new shape is saved.";
   else if (pending) remark = screen.cell.busy ? "The model is looking at it…" : "The model has not seen this shape.";
   else if (decided_by === "person") remark ||= "Class set by a person.";

@@ -58,10 +58,11 @@ function apply(cell: Karyogram, operation: Operation): Karyogram {
       return classify(classify(cell, operation.targets.slice(0, 1), second), operation.targets.slice(1), first);
     }
     case "flip":
-      return turn(cell, operation.target, ({ angle, axis, centromere_fraction }) => ({
+      return turn(cell, operation.target, ({ angle, axis, centromere_fraction, oddity }) => ({
         angle: angle + 180,
         axis: axis.toReversed(),
         centromere_fraction: 1 - centromere_fraction,
+        oddity: oddity && [1 - oddity[1], 1 - oddity[0]],
       }));
     case "mirror":
       return turn(cell, operation.target, () => ({ mirrored: operation.mirrored }));
@@ -109,5 +110,6 @@ function classify(cell: Karyogram, ids: string[], label: Label): Karyogram {
     })),
   );
   const doubtful = cell.doubtful.filter((id) => !ids.includes(id));
-  return { ...change(cell, ids, () => ({ label, decided_by: "person", doubts: [] })), rows, doubtful };
+  const settled: Change = () => ({ label, decided_by: "person", doubts: [], flag: false, oddity: null, also_in: 0 });
+  return { ...change(cell, ids, settled), rows, doubtful };
 }

@@ -41,12 +41,14 @@ const position = ([left, top, width, height]: Box) => ({ left, top, width, heigh
 const Places = memo(function Places(props: { layout: Layout; selection: string[]; locked: Set<string> }) {
   return props.layout.places.map(({ label, zone, members }) => (
     <div key={label} role="group" aria-label={`Class ${label}`} style={position(zone)}>
-      {members.map(({ chromosome: { id, doubts, abnormality }, box: [x, y, width, height] }) => (
+      {members.map(({ chromosome: { id, doubts, flag, abnormality }, box: [x, y, width, height] }) => (
         <div
           key={id}
           role="option"
           data-id={id}
-          aria-label={[`Chromosome ${label}`, abnormality, doubts.length && "doubtful"].filter(Boolean).join(", ")}
+          aria-label={[`Chromosome ${label}`, abnormality, doubts.length && "doubtful", flag && "unusual bands"]
+            .filter(Boolean)
+            .join(", ")}
           aria-selected={props.selection.includes(id)}
           aria-busy={props.locked.has(id)}
           style={position([x - zone[0], y - zone[1], width, height])}

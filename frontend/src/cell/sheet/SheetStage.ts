@@ -8,7 +8,7 @@ import { retype } from "../tools/marking";
 import type { Tool } from "../tools/tool";
 import type { Box, Mark, Point } from "../types";
 import type { Layout, Place, Placed } from "./layout";
-import { standingMark, toImage } from "./pose";
+import { oddRows, standingMark, toImage } from "./pose";
 import { Sprites } from "./sprites";
 
 const REACH_PX = 9;
@@ -190,7 +190,10 @@ export class SheetStage extends Stage {
         placed === handled && held?.name === "rotation" ? held.degrees : 0,
       );
     }
-    for (const placed of visible) this.paintState(placed, placed === handled, px);
+    for (const placed of visible) {
+      this.paintOddity(placed, px);
+      this.paintState(placed, placed === handled, px);
+    }
     for (const mark of this.marks) annotation(context, mark, selection.includes(mark.id), px);
     if (handled && !carried) this.paintHandles(handled, px);
     for (const placed of carried?.members ?? []) {
@@ -245,12 +248,24 @@ export class SheetStage extends Stage {
     context.stroke();
   }
 
+  /** A bracket to the right of the bands that look wrong. */
+  private paintOddity(placed: Placed, px: number): void {
+    const rows = oddRows(placed);
+    if (!rows) return;
+    const [top, bottom] = rows.map((row) => placed.at[1] + row * this.layout.scale) as [number, number];
+    const height = Math.max(bottom - top, 6 * px);
+    const [x, y] = [placed.box[0] + placed.box[2] + px, (top + bottom - height) / 2];
+    Object.assign(this.context, { strokeStyle: DOUBT, lineWidth: 2 * px });
+    this.context.stroke(new Path2D(`M${x} ${y}h${4 * px}v${height}h${-4 * px}`));
+  }
+
   private paintState({ chromosome, box: [x, y, width], at }: Placed, handled: boolean, px: number): void {
-    const { id, pending, doubts, mirrored } = chromosome;
+    const { id, pending, doubts, flag, also_in, mirrored } = chromosome;
     const above: Point = handled ? [Math.max(x + width, at[0] + 16 * px), y - 11 * px] : [at[0], y - 10 * px];
     const { locked, busy } = this.editor.cell;
     if (locked.has(id) || (pending && busy)) badge(this.context, above, "…", WAITING, px);
-    else if (doubts.length) badge(this.context, above, doubts.includes("structure") ? "!" : "?", DOUBT, px);
+    else if (flag) badge(this.context, above, also_in ? `! +${also_in}` : "!", DOUBT, px);
+    else if (doubts.length) badge(this.context, above, "?", DOUBT, px);
     else if (mirrored) badge(this.context, above, "↔", WAITING, px);
   }
 

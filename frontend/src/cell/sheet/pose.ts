@@ -1,7 +1,7 @@
 /** How a chromosome stands in the karyogram. Its own coordinates have the centromere at the origin and p above. */
 
 import type { Picture } from "../canvas/picture";
-import { between, bounds, clamp, distance, transform } from "../canvas/plane";
+import { between, bounds, clamp, distance, pointAt, transform } from "../canvas/plane";
 import type { Chromosome, Mark, Point } from "../types";
 
 export type Extent = Chromosome["extent"];
@@ -49,6 +49,18 @@ export function toImage({ chromosome, strip }: Pose, [x, y]: Point): Point {
   const [axisX, axisY] = between(from, to, position - index);
   const across = (mirrored ? -x : x) / (distance(from, to) || 1);
   return [axisX + across * (to[1] - from[1]), axisY - across * (to[0] - from[0])];
+}
+
+/** The top and bottom of the bands that look wrong, in the standing chromosome's coordinates. */
+export function oddRows({ chromosome, strip }: Pose): [number, number] | undefined {
+  const { oddity, axis, length, centromere_fraction } = chromosome;
+  if (!oddity) return undefined;
+  const [from, to] = oddity;
+  if (strip) return [(from - centromere_fraction) * length, (to - centromere_fraction) * length];
+  const matrix = upright(chromosome);
+  const points = Array.from({ length: 9 }, (_, step) => pointAt(axis, from + ((to - from) * step) / 8));
+  const [, top, , height] = bounds(points.map((point) => transform(matrix, point)));
+  return [top, top + height];
 }
 
 /** The mark in the standing chromosome's coordinates. On a straightened one, arrows come in level from the right. */

@@ -1,6 +1,6 @@
 /** Gives each chromosome of the spread a colour unlike its neighbours', and a free spot for its number. */
 
-import { between, distance, gap, grow, nearest, overlap } from "../canvas/plane";
+import { distance, gap, grow, nearest, overlap, pointAt } from "../canvas/plane";
 import type { Chromosome, Point } from "../types";
 
 export interface Tag {
@@ -44,10 +44,7 @@ export function along([x, y]: Point, [dx, dy]: Point, length: number): Point {
 
 /** Past either tip, then beside the axis. */
 function spots(axis: Point[], unit: number): Omit<Tag, "colour">[] {
-  const at = (fraction: number) => {
-    const position = fraction * (axis.length - 1);
-    return between(axis[Math.floor(position)] as Point, axis[Math.ceil(position)] as Point, position % 1);
-  };
+  const at = (fraction: number) => pointAt(axis, fraction);
   const direction = (from: Point, to: Point): Point => {
     const length = distance(from, to) || 1;
     return [(to[0] - from[0]) / length, (to[1] - from[1]) / length];
