@@ -36,6 +36,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("django_db") or {"db", "transactional_db"} & set(item.fixturenames):
             item.add_marker("database")
+        if item.nodeid.startswith("tests/browser/"):
+            # Under `--dist=loadgroup`, one process runs them all, on one server and one browser.
+            item.add_marker(pytest.mark.xdist_group("browser"))
 
 
 @pytest.fixture

@@ -2,11 +2,20 @@
 
 import atexit
 import os
-import shutil
 import tempfile
+from contextlib import ExitStack
 
-os.environ["KARYO_DATA_DIR"] = tempfile.mkdtemp(prefix="karyo-test-")
-atexit.register(shutil.rmtree, os.environ["KARYO_DATA_DIR"], ignore_errors=True)
+from tests.postgres import Postgres
+
+run = ExitStack()
+atexit.register(run.close)
+os.environ["KARYO_DATA_DIR"] = run.enter_context(
+    tempfile.TemporaryDirectory(prefix="karyo-test-", ignore_cleanup_errors=True)
+)
+# Tests delete files and send messages, which must never reach a real installation.
+os.environ["KARYO_STORAGE_URL"] = os.environ["REDIS_URL"] = ""
+if os.environ.get("KARYO_TEST_POSTGRESQL") and not os.environ.get("DATABASE_URL"):
+    os.environ["DATABASE_URL"] = run.enter_context(Postgres()).url()
 
 from karyo.settings import *  # noqa: F403
 from karyo.settings import DATA_DIR, DATABASES
