@@ -12,7 +12,7 @@ ROTATIONS = 23
 EPOCHS = 20
 
 _RESNET = {
-    "backbone": "resnet50.a1_in1k",
+    "backbone": "resnet50.tv_in1k",
     "optimiser": "sgd",
     "rate": 1e-3,
     "weight_decay": 1e-4,
@@ -48,6 +48,7 @@ def plan(name: str, options: Options) -> Recipe | None:
     settings = {
         **FAMILIES.get(family, {**_SWIN, "backbone": family}),
         "side": SIDE,
+        "warm_up": 0,
         "epochs": options.epochs or EPOCHS,
         "minutes": options.minutes,
     }
