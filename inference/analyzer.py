@@ -56,7 +56,7 @@ class Analyzer:
     def read_crops(self, greys: Sequence[Floats]) -> Floats:
         """The probability of each of the 24 classes for each crop of one chromosome."""
         pixels = [of_crop(grey) for grey in greys]
-        row = lay_out(pixels, one_cell=False, segmenter=self.segmenter)
+        row = lay_out(pixels, False, self.segmenter, self.committee.finders)
         singles = [Cutouts([each], np.zeros(0, int), False, np.zeros(1, int)) for each in pixels]
         with torch.inference_mode(), mixed_precision(self.device):
             opinions = self.committee.opinions(Specimens(row.stain, row.axes, row.usual_length, lambda: singles))

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from inference import cutouts
+from inference.analyzer import Analyzer
 from inference.arrays import Bytes, Floats, Indices
 from inference.classification.committee import Specimens
 from inference.classification.crops import lay_out
@@ -19,14 +20,12 @@ from inference.errors import InputError
 from inference.geometry import axis_of
 from inference.karyotype import CLASSES, LABELS
 from inference.outlines import outline, stain_in_box
-from inference.segmentation.network import Segmenter, load_segmenter
 from inference.splits import Place
 from inference.stain import WIDTH, Stain
 from inference.training.cells import TrainingCell
 from inference.training.examples import Example, Holdout, learnt
 from inference.training.prepare import prepare_cell, prepare_crops
 from inference.training.tracing import trace_boxes
-from inference.weights import describe
 
 CROPS_OF_A_CELL = range(20, 101)
 """Fewer say too little of their cell's scale, and more are not one cell."""
@@ -106,15 +105,15 @@ class Corpus:
 def prepare(
     examples: Sequence[Example], cache: Path, base: Path, progress: Callable[[float], None] = lambda share: None
 ) -> Corpus:
-    """What `cache` already holds is used again. The segmenter of the model in `base` turns boxes into axes."""
+    """What `cache` already holds is used again. The model in `base` traces the axes of boxes and crops."""
     cache.mkdir(parents=True, exist_ok=True)
-    segmenter, tracer = load_segmenter(base), describe(base).segmenter.sha256
+    tracer = Analyzer(base)
     groups, batches = list(_groups([example for example in examples if example.chromosomes])), []
     for members, one_cell in groups:
-        path = cache / f"{_key(members, one_cell, tracer)}.npy"
+        path = cache / f"{_key(members, one_cell, tracer.model.digest)}.npy"
         if not path.with_suffix(".npz").exists():
             try:
-                _prepared(members, one_cell, path, segmenter).store_labels()
+                _prepared(members, one_cell, path, tracer).store_labels()
             except InputError as error:
                 raise InputError(f"{members[0].name}: {error}") from error
         cell = replace(TrainingCell.load(path.with_suffix(".npz")), source=members[0].source)
@@ -153,11 +152,12 @@ def _crops(examples: Sequence[Example]) -> list[Bytes]:
     return [cutouts.of_crop(example.grey()) for example in examples]
 
 
-def _prepared(examples: Sequence[Example], one_cell: bool, path: Path, segmenter: Segmenter) -> TrainingCell:
+def _prepared(examples: Sequence[Example], one_cell: bool, path: Path, tracer: Analyzer) -> TrainingCell:
     chromosomes = [each for example in examples for each in example.chromosomes]
     labels = np.array([LABELS.index("marker" if each.rearranged else each.label) for each in chromosomes])
     if examples[0].loose:
-        return prepare_crops(lay_out(_crops(examples), one_cell, segmenter), labels, path)
+        row = lay_out(_crops(examples), one_cell, tracer.segmenter, tracer.committee.finders)
+        return prepare_crops(row, labels, path)
     cell = prepare_cell(examples[0].grey(), chromosomes, labels, path)
-    trace_boxes(segmenter, cell)
+    trace_boxes(tracer.segmenter, cell)
     return cell
