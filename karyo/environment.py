@@ -60,3 +60,10 @@ def public_url() -> str:
     if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.path):
         raise ImproperlyConfigured("KARYO_URL should look like https://karyo.example.org, with no path.")
     return url
+
+
+def idle_minutes() -> int:
+    text = os.environ.get("KARYO_IDLE_MINUTES", "").strip() or "30"
+    if not text.isdecimal() or not 5 <= int(text) <= 720:
+        raise ImproperlyConfigured("KARYO_IDLE_MINUTES should be a whole number from 5 to 720.")
+    return int(text)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from drf_spectacular.authentication import SessionScheme
 from drf_spectacular.openapi import AutoSchema
 
 ERROR = {
@@ -13,6 +14,10 @@ ERROR = {
         "fields": {"type": "object", "additionalProperties": {"type": "string"}},
     },
 }
+
+
+class OwnSessionScheme(SessionScheme):  # type: ignore[no-untyped-call]
+    target_class = "annotation.labs.authentication.SessionAuthentication"
 
 
 class Schema(AutoSchema):

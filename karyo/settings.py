@@ -15,6 +15,7 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(PUBL
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_NAME = "karyo_session"
 SESSION_COOKIE_AGE = 12 * 60 * 60
+IDLE_MINUTES = environment.idle_minutes()
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 
 INSTALLED_APPS = [
@@ -30,6 +31,7 @@ INSTALLED_APPS = [
     "annotation.cases",
     "annotation.karyograms",
     "annotation.datasets",
+    "annotation.training",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -69,7 +71,7 @@ REST_FRAMEWORK = {
     # The first class decides the answer to a stranger: 401, which the pages tell apart from a refusal.
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "annotation.labs.authentication.TokenAuthentication",
-        "rest_framework.authentication.SessionAuthentication",
+        "annotation.labs.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
@@ -90,6 +92,8 @@ SPECTACULAR_SETTINGS = {
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
     "ENUM_NAME_OVERRIDES": {
         "LabelEnum": "inference.karyotype.LABELS",
+        "ClassEnum": "inference.karyotype.CLASSES",
+        "ModelOriginEnum": "annotation.registry.models.Origin",
         "KindEnum": "annotation.karyograms.state.MARK_KINDS",
         "FormatEnum": "inference.formats.FORMATS",
         "ReadingEnum": "annotation.datasets.api.forms.READINGS",

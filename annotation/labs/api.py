@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.labs import serializers, services, sessions, setup
+from annotation.labs import serializers, services, sessions, setup, two_factor
 from annotation.labs.access import LabViewSet, member_of
 from annotation.labs.errors import validated
 from annotation.labs.models import Member, Role, Token
@@ -63,9 +63,41 @@ class PasswordView(APIView):
     def put(self, request: Request) -> Response:
         """Change your password. Your other sessions end."""
         member = member_of(request)
-        services.change_password(member=member, **validated(serializers.PasswordChangeSerializer, request))
-        update_session_auth_hash(request._request, member)
-        return Response(status=status.HTTP_204_NO_CONTENT)
+        form = validated(serializers.PasswordChangeSerializer, request)
+        sessions.confirm_password(member, form["current_password"], "current_password")
+        services.set_password(member, form["password"])
+        services.save_own_password(member)
+        return _only_this_session(request, member)
+
+
+class TwoFactorView(APIView):
+    @extend_schema(responses=serializers.TwoFactorOfferSerializer)
+    def get(self, request: Request) -> Response:
+        """A new secret for an authenticator app. Nothing is stored."""
+        return Response(two_factor.offer(member_of(request)))
+
+    @extend_schema(request=serializers.TwoFactorSerializer, responses={204: None})
+    def put(self, request: Request) -> Response:
+        """Turn two-factor sign-in on, with that secret and a code made from it. Your other sessions end."""
+        member, form = member_of(request), validated(serializers.TwoFactorSerializer, request)
+        sessions.confirm_password(member, form.pop("password"), "password")
+        two_factor.turn_on(member=member, **form)
+        return _only_this_session(request, member)
+
+
+class TwoFactorOffView(APIView):
+    @extend_schema(request=serializers.ConfirmationSerializer, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Turn two-factor sign-in off."""
+        member, form = member_of(request), validated(serializers.ConfirmationSerializer, request)
+        sessions.confirm_password(member, form["password"], "password")
+        two_factor.turn_off(member=member, by=member)
+        return _only_this_session(request, member)
+
+
+def _only_this_session(request: Request, member: Member) -> Response:
+    update_session_auth_hash(request._request, member)
+    return Response(status=status.HTTP_204_NO_CONTENT)
 
 
 class MemberViewSet(mixins.ListModelMixin, LabViewSet[Member]):
@@ -83,7 +115,7 @@ class MemberViewSet(mixins.ListModelMixin, LabViewSet[Member]):
         return Response(self.get_serializer(member).data, status.HTTP_201_CREATED)
 
     def partial_update(self, request: Request, pk: int) -> Response:
-        """Change a member's name, role, grants or password, or deactivate them."""
+        """Change a member's name, role, grants or password, reset their second factor, or deactivate them."""
         member = self.get_object()
         services.update_member(member=member, by=self.member, **validated(serializers.MemberSerializer, request))
         return Response(self.get_serializer(member).data)

@@ -1,11 +1,15 @@
-"""Personal tokens, sent as `Authorization: Bearer ...`."""
+"""Who sends a request: a personal token, sent as `Authorization: Bearer ...`, or a browser's session."""
 
+from contextlib import suppress
 from datetime import timedelta
+from typing import Any
 
+from django.db import DatabaseError
 from django.utils import timezone
 from rest_framework import authentication, exceptions
+from rest_framework.request import Request
 
-from annotation.labs import secrets
+from annotation.labs import secrets, sessions
 from annotation.labs.models import Member, Token
 
 # Coarse, so that a script's reads do not each become a write.
@@ -23,5 +27,12 @@ class TokenAuthentication(authentication.TokenAuthentication):
             raise exceptions.AuthenticationFailed("This token is unknown or was revoked.")
         now = timezone.now()
         if token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION:
-            Token.objects.filter(pk=token.pk).update(last_used_at=now)
+            with suppress(DatabaseError):  # A full disk does not stop reading.
+                Token.objects.filter(pk=token.pk).update(last_used_at=now)
         return token.member, token
+
+
+class SessionAuthentication(authentication.SessionAuthentication):
+    def authenticate(self, request: Request) -> tuple[Any, Any] | None:
+        signed_in = super().authenticate(request)
+        return signed_in if signed_in and sessions.keep_alive(request._request) else None

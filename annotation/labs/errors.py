@@ -1,5 +1,6 @@
 """One shape for every error of the API: `{"detail": sentence, "code": word}`, plus `fields` for a refused form."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +12,10 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 from rest_framework.views import exception_handler
 
+from annotation.labs.faults import fault_behind
 from inference.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 
 class ConflictError(InputError):
@@ -33,6 +37,9 @@ def describe(error: exceptions.ValidationError) -> str:
 
 
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
+    if fault := fault_behind(error):
+        logger.error("A request failed: %s", error)
+        return Response({"detail": fault.cause, "code": fault.code}, status=fault.status)
     if isinstance(error, ConflictError):
         return Response({"detail": str(error), "code": error.code}, status=409)
     if isinstance(error, InputError):

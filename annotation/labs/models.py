@@ -3,6 +3,7 @@ from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+from django.utils.crypto import salted_hmac
 
 
 class Lab(models.Model):
@@ -52,6 +53,9 @@ class Member(LabModel, AbstractBaseUser):
     can_check = models.BooleanField(default=False, help_text="May check cases that others analysed.")
     can_sign = models.BooleanField(default=False, help_text="May sign cases.")
     is_active = models.BooleanField(default=True)
+    password_is_temporary = models.BooleanField(default=False, help_text="It must be replaced at the next sign-in.")
+    code_secret = models.CharField(max_length=32, blank=True, help_text="Shared with their authenticator app.")
+    code_step = models.PositiveBigIntegerField(default=0, help_text="The time step of the last code used.")
 
     objects: ClassVar[MemberManager] = MemberManager()
 
@@ -71,6 +75,25 @@ class Member(LabModel, AbstractBaseUser):
 
     def has_role(self, role: Role) -> bool:
         return Role.values.index(self.role) >= Role.values.index(role)
+
+    @property
+    def two_factor(self) -> bool:
+        return bool(self.code_secret)
+
+    def get_session_auth_hash(self) -> str:
+        """A change of either factor ends the member's sessions."""
+        return salted_hmac("session", self.password + self.code_secret, algorithm="sha256").hexdigest()
+
+
+class Tries(models.Model):
+    """The recent wrong passwords and codes of one username or network address."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    count = models.PositiveIntegerField(default=0)
+    since = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.count} tries"
 
 
 class SetupLink(models.Model):

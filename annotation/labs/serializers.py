@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from rest_framework import serializers
 
@@ -22,12 +23,18 @@ class UsernameField(serializers.CharField):
 
 class MemberSerializer(serializers.ModelSerializer[Member]):
     username = serializers.CharField(read_only=True)
-    password = PasswordField(required=False, help_text="Sets a new password, and signs the member out everywhere.")
+    password = PasswordField(
+        required=False, help_text="A password for one sign-in. It ends the member's sessions and revokes their tokens."
+    )
+    reset_two_factor = serializers.BooleanField(required=False, write_only=True, help_text="For a lost phone.")
 
     class Meta:
         model = Member
-        fields = ["id", "username", "name", "role", "can_check", "can_sign", "is_active", "last_login", "password"]
-        read_only_fields = ["last_login"]
+        read_only_fields = ["id", "last_login", "two_factor", "password_is_temporary"]
+        fields = [
+            *read_only_fields,
+            *("username", "name", "role", "can_check", "can_sign", "is_active", "password", "reset_two_factor"),
+        ]
 
 
 class NewMemberSerializer(serializers.ModelSerializer[Member]):
@@ -36,20 +43,43 @@ class NewMemberSerializer(serializers.ModelSerializer[Member]):
 
     class Meta:
         model = Member
-        fields = ["username", "name", "role", "can_check", "can_sign", "password"]
+        fields = ["username", "name", "role", "can_check", "can_sign", "password", "password_is_temporary"]
 
 
 class MeSerializer(serializers.ModelSerializer[Member]):
     lab_name = serializers.CharField(source="lab.name", read_only=True)
+    idle_minutes = serializers.SerializerMethodField(help_text="A login ends after so long without activity.")
 
     class Meta:
         model = Member
-        fields = read_only_fields = ["id", "username", "name", "role", "can_check", "can_sign", "lab_name"]
+        read_only_fields = ["id", "username", "name", "role", "can_check", "can_sign", "two_factor"]
+        fields = [*read_only_fields, "lab_name", "idle_minutes"]
+
+    def get_idle_minutes(self, member: Member) -> int:
+        return int(settings.IDLE_MINUTES)
 
 
 class SignInSerializer(serializers.Serializer[None]):
     username = serializers.CharField(max_length=150)
     password = PasswordField()
+    code = serializers.CharField(
+        max_length=20, required=False, allow_blank=True, help_text="After the refusal `code_needed`."
+    )
+    new_password = PasswordField(required=False, allow_blank=True, help_text="After the refusal `new_password_needed`.")
+
+
+class ConfirmationSerializer(serializers.Serializer[None]):
+    password = PasswordField()
+
+
+class TwoFactorOfferSerializer(serializers.Serializer[dict[str, str]]):
+    secret = serializers.CharField()
+    picture = serializers.CharField(help_text="The secret as a QR code, in a data: address.")
+
+
+class TwoFactorSerializer(ConfirmationSerializer):
+    secret = serializers.RegexField(r"^[A-Z2-7]{32}$")
+    code = serializers.CharField(max_length=20)
 
 
 class PasswordChangeSerializer(serializers.Serializer[None]):

@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError as DjangoValidationError
 from django.db import IntegrityError, transaction
 from rest_framework.exceptions import ValidationError
 
-from annotation.labs import audit, secrets
+from annotation.labs import audit, secrets, throttling, two_factor
 from annotation.labs.errors import ConflictError
 from annotation.labs.models import Lab, Member, Role, Token
 
@@ -22,7 +22,7 @@ def lock_lab(lab_id: int) -> None:
 def add_member(*, lab: Lab, by: Member | None, username: str, password: str, **fields: Any) -> Member:
     member = Member(lab=lab, username=Member.normalize_username(username), **fields)
     _check_grants(member)
-    _set_password(member, password)
+    set_password(member, password)
     try:
         with transaction.atomic():
             member.save()
@@ -32,13 +32,22 @@ def add_member(*, lab: Lab, by: Member | None, username: str, password: str, **f
     return member
 
 
-def update_member(*, member: Member, by: Member, password: str | None = None, **fields: Any) -> Member:
+def update_member(
+    *, member: Member, by: Member | None, password: str | None = None, reset_two_factor: bool = False, **fields: Any
+) -> Member:
+    """A new password revokes the member's tokens. If a colleague chose it, it serves for one sign-in."""
     if password is not None:
-        _set_password(member, password)
-        fields["password"] = member.password
+        set_password(member, password)
+        fields |= {"password": member.password, "password_is_temporary": by is not None and by != member}
     with transaction.atomic():
         lock_lab(member.lab_id)
         member.refresh_from_db()
+        if reset_two_factor:
+            two_factor.turn_off(member=member, by=by)
+        if password is not None:
+            throttling.forgive(member.username)
+            for token in member.tokens.all():
+                revoke_token(token=token, by=by)
         for name, value in fields.items():
             setattr(member, name, value)
         _check_grants(member)
@@ -49,13 +58,20 @@ def update_member(*, member: Member, by: Member, password: str | None = None, **
     return member
 
 
-def change_password(*, member: Member, current_password: str, password: str) -> None:
-    if not member.check_password(current_password):
-        raise ValidationError({"current_password": "This is not your current password."})
-    _set_password(member, password)
-    with transaction.atomic():
-        member.save(update_fields=["password"])
-        audit.record(member, "member.change", member, fields=["password"])
+def set_password(member: Member, password: str, field: str = "password") -> None:
+    """Check that it is good enough, and put it on the member without saving."""
+    try:
+        password_validation.validate_password(password, member)
+    except DjangoValidationError as error:
+        raise ValidationError({field: error.messages}) from error
+    member.set_password(password)
+
+
+@transaction.atomic
+def save_own_password(member: Member) -> None:
+    member.password_is_temporary = False
+    member.save(update_fields=["password", "password_is_temporary"])
+    audit.record(member, "member.change", member, fields=["password"])
 
 
 @transaction.atomic
@@ -68,17 +84,9 @@ def create_token(*, member: Member, name: str) -> tuple[Token, str]:
 
 
 @transaction.atomic
-def revoke_token(*, token: Token, by: Member) -> None:
+def revoke_token(*, token: Token, by: Member | None) -> None:
     audit.record(by, "token.revoke", token)
     token.delete()
-
-
-def _set_password(member: Member, password: str) -> None:
-    try:
-        password_validation.validate_password(password, member)
-    except DjangoValidationError as error:
-        raise ValidationError({"password": error.messages}) from error
-    member.set_password(password)
 
 
 def _check_grants(member: Member) -> None:

@@ -12,5 +12,7 @@ urlpatterns = [
     path("session/", api.SessionView.as_view()),
     path("me/", api.MeView.as_view()),
     path("me/password/", api.PasswordView.as_view()),
+    path("me/two-factor/", api.TwoFactorView.as_view()),
+    path("me/two-factor/off/", api.TwoFactorOffView.as_view()),
     *router.urls,
 ]

@@ -6,7 +6,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from rest_framework.test import APIClient
 
-from annotation.labs import audit, sessions, setup
+from annotation.labs import audit, setup, throttling
 from annotation.labs.models import AuditEvent, Lab, Member, SetupLink, Token
 from tests.server import PASSWORD
 
@@ -63,7 +63,7 @@ def test_signing_in_and_out_is_audited(technologist):
 
 
 def test_repeated_wrong_passwords_pause_that_username(technologist, admin):
-    for _ in range(sessions.MAX_FAILURES):
+    for _ in range(throttling.MAX_A_USERNAME):
         assert sign_in(APIClient(), technologist.username, "wrong").status_code == 400
     assert sign_in(APIClient(), technologist.username).status_code == 429
     assert sign_in(APIClient(), admin.username).status_code == 200
