@@ -17,6 +17,7 @@ _RESNET = {
     "rate": 1e-3,
     "weight_decay": 1e-4,
     "decay": "none",
+    "warm_up": 0,
     "batch": 30,
     "validation": 0,
     "patience": None,
@@ -27,11 +28,14 @@ _SWIN = {
     "rate": 1e-4,
     "weight_decay": 0.03,
     "decay": "cosine",
+    "warm_up": 0,
     "batch": 32,
     "validation": 0.25,
     "patience": 5,
 }
-FAMILIES: dict[str, dict[str, Any]] = {"resnet50": _RESNET, "swin": _SWIN}
+_SHORT = {"optimiser": "adamw", "decay": "late", "warm_up": 15, "batch": 16, "validation": 0, "patience": None}
+"""The paper's rates suit tens of thousands of steps, and teach a network little in a few hundred."""
+_SHORT_RESNET, _SHORT_SWIN = {**_RESNET, **_SHORT, "rate": 4e-4}, {**_SWIN, **_SHORT, "rate": 1.5e-4}
 
 SECONDS_AN_IMAGE = 0.14
 """On one processor core with bfloat16, for either of the paper's networks."""
@@ -45,15 +49,7 @@ def plan(name: str, options: Options) -> Recipe | None:
     if "(" not in notation and not re.match("none|cda|str|ft", notation, re.IGNORECASE):
         return None
     family = prefix.casefold() or "resnet50"
-    settings = {
-        **FAMILIES.get(family, {**_SWIN, "backbone": family}),
-        "side": SIDE,
-        "warm_up": 0,
-        "epochs": options.epochs or EPOCHS,
-        "minutes": options.minutes,
-    }
-    if options.backbone:
-        settings["backbone"] = options.backbone.strip()
+    settings = _settings(family, options)
     terms = [_term(text) for text in notation.split("+")]
     if sum(count for _, count, _ in terms) > MOST_MEMBERS:
         raise InputError(f"An ensemble can have at most {MOST_MEMBERS} networks.")
@@ -63,6 +59,16 @@ def plan(name: str, options: Options) -> Recipe | None:
             number = 1 + sum(each.name.startswith(f"{title} ") for each in members)
             members.append(Member(f"{title} {number}", "squares", settings | data, options.seed + len(members)))
     return Recipe(f"{family}:{'+'.join(f'{title}({count})' for title, count, _ in terms)}", tuple(members))
+
+
+def _settings(family: str, options: Options) -> dict[str, Any]:
+    """Any other family is a timm name, and takes Swin's settings, which suit most architectures."""
+    epochs = options.epochs or EPOCHS
+    short = options.minutes is not None or epochs < EPOCHS
+    resnet, swin = (_SHORT_RESNET, _SHORT_SWIN) if short else (_RESNET, _SWIN)
+    settings = {"resnet50": resnet, "swin": swin}.get(family, {**swin, "backbone": family})
+    backbone = (options.backbone or "").strip() or settings["backbone"]
+    return {**settings, "backbone": backbone, "side": SIDE, "epochs": epochs, "minutes": options.minutes}
 
 
 def _term(text: str) -> tuple[str, int, dict[str, Any]]:
