@@ -91,7 +91,7 @@ def promote(*, model: TrainedModel, by: Member, concerns: Sequence[str], confirm
     if (replaced := live(by.lab_id)) == model:
         raise ConflictError("This model is live already.")
     if concerns and not confirmed:
-        raise UnconfirmedError(" ".join(concerns))
+        raise UnconfirmedError("\n".join(concerns))
     Promotion.objects.create(lab_id=by.lab_id, model=model if model.file else None, concerns=concerns, created_by=by)
     audit.record(by, "model.promote", model, sha256=model.digest, replaced=replaced.pk, concerns=concerns)
 

@@ -1,0 +1,75 @@
+"""Single chromosomes of a version: as they were labelled, and as the first paper's transforms make them."""
+
+import io
+from base64 import b64encode
+
+import numpy as np
+from django.db.models import Q
+from PIL import Image
+
+from annotation.cases.models import Cell
+from annotation.datasets import versions
+from annotation.datasets.gallery import crop_picture
+from annotation.datasets.labels import mask_of
+from annotation.datasets.models import Snapshot, Version
+from annotation.karyograms import pixels
+from inference import cutouts
+from inference.arrays import Bytes
+from inference.ensemble.previews import previews
+from inference.errors import InputError
+from inference.masks import Mask, padded
+from inference.outlines import stain_in_box
+from inference.stain import Stain
+
+MARGIN = 6
+FADED = 0.35
+"""The contrast that is left to a chromosome's neighbours."""
+TRIES = 40
+
+
+def labelled(snapshot: Snapshot, position: int) -> bytes:
+    """A PNG of the chromosome as it lies in its spread."""
+    if snapshot.crop:
+        return crop_picture(snapshot.crop)
+    assert snapshot.cell
+    label, image = snapshot.labels[position], pixels.display_image(snapshot.cell)
+    x, y, width, height = (round(value) for value in label["box"])
+    inside = mask_of(label) or Mask(x, y, np.ones((max(height, 1), max(width, 1)), bool))
+    x, y, width, height = padded(inside.box, MARGIN)
+    frame = Mask(x, y, np.ones((height, width), bool)).within(*image.shape[::-1])
+    window, background = image[frame.window], np.median(image[::8, ::8])
+    faded = background + (window - background) * FADED
+    return _png(np.where(inside.crop(frame.box), window, faded).astype(np.uint8))
+
+
+def transforms(version: Version, label: str, seed: int) -> list[dict[str, str]]:
+    """The seed picks the chromosome, and makes the transforms' own draws."""
+    rng = np.random.default_rng(seed)
+    entries = versions.available(version).filter(Q(snapshot__crop=None) | Q(snapshot__crop__label=label))
+    for key in rng.permutation(list(entries.order_by("pk").values_list("pk", flat=True)))[:TRIES]:
+        entry = entries.select_related("snapshot__cell", "snapshot__crop").get(pk=key)
+        snapshot = entry.snapshot
+        assert snapshot
+        if not (found := [each for each in snapshot.labels if each["label"] == label]):
+            continue
+        image, chosen = snapshot.cell or snapshot.crop, found[rng.integers(len(found))]
+        assert image
+        grey = versions.Frozen(entry, image, snapshot.checked, []).grey()
+        if isinstance(image, Cell):
+            stain = Stain.of(grey)
+            x, y, width, height = chosen["box"]
+            mask = mask_of(chosen) or stain_in_box(stain, np.array([x, y, x + width, y + height]) - 0.5).parts(1)[0]
+            (cutout,) = cutouts.of_cell(stain, [mask])
+        else:
+            cutout = cutouts.of_crop(grey)
+        return [
+            {"title": title, "picture": f"data:image/png;base64,{b64encode(_png(picture)).decode()}"}
+            for title, picture in previews(cutout, seed)
+        ]
+    raise InputError(f"No chromosome {label} was found in this version. Choose another class.")
+
+
+def _png(picture: Bytes) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(picture).save(file, "PNG")
+    return file.getvalue()
