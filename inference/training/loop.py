@@ -134,7 +134,7 @@ class _Steps(Dataset[Batch]):
 def _batches(lesson: Lesson, seed: int, first: int, device: torch.device) -> Iterator[Batch]:
     """Batches are made ahead by forked processes, which share the lesson's data without copying it."""
     wanted = min(os.cpu_count() or 1, MOST_LOADERS) if device.type == "cuda" else 1 + torch.get_num_threads() // 6
-    loaders = wanted if sys.platform == "linux" else 0
+    loaders = wanted if sys.platform == "linux" and not getattr(lesson, "resident", False) else 0
     cv2.setNumThreads(0)  # Its thread pool does not survive a fork.
     for batch in DataLoader(
         _Steps(lesson, seed),

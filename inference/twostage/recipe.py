@@ -6,6 +6,7 @@ from inference.errors import InputError
 from inference.recipes.parts import Member, Options, Recipe
 
 NAME = "two-stage-mlp"
+TWO_STAGES = "The group, then the class"
 REASSIGNED = "With surplus chromosomes reassigned"
 
 FEATURES = {"c1": 32, "c2": 32, "c3": 131, "c4": 3}
@@ -16,10 +17,10 @@ GROUPINGS = {
 }
 """The paper's models 1 and 2: three groups of indices into `karyotype.CLASSES`."""
 
-EPOCHS = 100
-SECONDS_A_SAMPLE = 3e-5
+EPOCHS = 50
+SECONDS_A_SAMPLE = 1.6e-5
 """On one processor core, for each epoch."""
-SECONDS_A_CHROMOSOME = 3e-3
+SECONDS_A_CHROMOSOME = 2e-3
 """To measure it."""
 
 
@@ -36,7 +37,7 @@ def plan(name: str, options: Options) -> Recipe | None:
         "epochs": options.epochs or EPOCHS,
         "minutes": options.minutes,
     }
-    return Recipe(NAME, (Member("Two-stage MLP", "two-stage", settings, options.seed),), REASSIGNED)
+    return Recipe(NAME, (Member("Two-stage MLP", "two-stage", settings, options.seed),), TWO_STAGES)
 
 
 def _choice(what: str, given: str, choices: Collection[str]) -> str:
