@@ -1,4 +1,4 @@
-"""Upkeep of the default broker, a SQLite file of its own."""
+"""Upkeep of the default broker, a SQLite file of its own. Redis needs none."""
 
 import sqlite3
 from contextlib import closing
@@ -23,5 +23,6 @@ def prune() -> None:
 
 
 def _execute(statement: str) -> None:
-    with closing(sqlite3.connect(settings.BROKER_FILE, timeout=30, isolation_level=None)) as database:
-        database.execute(statement)
+    if not settings.REDIS_URL:
+        with closing(sqlite3.connect(settings.BROKER_FILE, timeout=30, isolation_level=None)) as database:
+            database.execute(statement)

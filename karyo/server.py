@@ -18,9 +18,10 @@ from waitress.server import create_server
 
 from annotation.jobs import services as jobs
 from annotation.jobs.models import Queue
+from annotation.labs.faults import fault_behind
 from annotation.labs.setup import issue_setup_secret
 from inference.images import MAX_BYTES
-from karyo import broker, startup, supervisor
+from karyo import broker, checks, startup, supervisor
 
 SWEEP_SECONDS = 2.0
 THREADS = 16
@@ -32,6 +33,10 @@ def serve(*, host: str, port: int, workers: bool, open_browser: bool) -> None:
     listener = _listen(host, port)
     url = _settle_address(listener)
     startup.migrate()
+    checks.storage_works()
+    checks.storage_has_the_images()
+    checks.redis_works()
+    startup.clear_old_scratch()
     broker.prepare()
 
     stopping = threading.Event()
@@ -81,16 +86,18 @@ def _start_web_server(listener: socket.socket) -> None:
     application = get_wsgi_application()
     get_resolver().check()  # Imports every view now, so that the first request does not wait for it.
     gc.freeze()  # A full collection that walked every imported module would stall an edit for over 100 ms.
+    # Behind TLS there is a proxy, which names the browser's address. Wrong passwords are counted by it.
+    proxy = {"url_scheme": "https", "trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-for"}}
     server = create_server(
         application,
         sockets=[listener],
         threads=THREADS,
         ident="Karyo",
-        url_scheme="https" if settings.SESSION_COOKIE_SECURE else "http",
         # Above the upload limit, so that a file somewhat over it is refused by name.
         max_request_body_size=2 * MAX_BYTES,
         connection_limit=500,
         asyncore_use_poll=True,
+        **(proxy if settings.SESSION_COOKIE_SECURE else {}),
     )
     threading.Thread(target=server.run, name="web", daemon=True).start()
 
@@ -102,5 +109,5 @@ def _keep_up(processes: list[supervisor.WorkerProcess]) -> None:
             process.revive()
         jobs.sweep()
         broker.prune()
-    except Exception:
-        logger.exception("The sweep for lost jobs failed and will run again")
+    except Exception as error:
+        logger.error("The sweep for lost jobs failed and will run again: %s", error, exc_info=not fault_behind(error))

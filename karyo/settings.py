@@ -1,5 +1,6 @@
 """Django settings. docs/admin.md lists the environment variables that they read."""
 
+import os
 from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote, urlsplit
@@ -17,6 +18,7 @@ SESSION_COOKIE_NAME = "karyo_session"
 SESSION_COOKIE_AGE = 12 * 60 * 60
 IDLE_MINUTES = environment.idle_minutes()
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60  # Sent over TLS only.
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -36,6 +38,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "karyo.headers.cautious_defaults",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -60,7 +63,7 @@ AUTH_PASSWORD_VALIDATORS = [
 MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "tmp"
 STORAGES = {
-    "default": {"BACKEND": "karyo.storage.AtomicFileStorage"},
+    "default": environment.storage(),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 STATIC_URL = "/static/"
@@ -104,7 +107,17 @@ SPECTACULAR_SETTINGS = {
 }
 
 BROKER_FILE = DATA_DIR / "broker.sqlite3"
-CELERY_BROKER_URL = f"sqla+sqlite:///{quote(str(BROKER_FILE))}"
+REDIS_URL = environment.redis_url()
+CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{quote(str(BROKER_FILE))}"
+if REDIS_URL:
+    # A request does not wait for a Redis that is down: the sweep sends its message later.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "global_keyprefix": "karyo:",
+        "max_retries": 0,
+        "socket_connect_timeout": 1,
+        "socket_timeout": 10,
+        "socket_keepalive": True,
+    }
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
@@ -115,7 +128,12 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "logging.Formatter" if os.environ.get("KARYO_LOG_DETAILS") == "1" else "karyo.logs.Discreet",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {

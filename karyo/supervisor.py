@@ -6,11 +6,8 @@ import sys
 import time
 from contextlib import suppress
 
-from django.db.models import QuerySet
-
-from annotation.jobs import services
+from annotation.jobs import presence, services
 from annotation.jobs.models import Job
-from annotation.jobs.worker import worker_name
 
 # A worker that fails as it starts is tried again at this pace, not in a tight loop.
 MIN_SECONDS_BETWEEN_STARTS = 5.0
@@ -35,16 +32,17 @@ class WorkerProcess:
         self.started = time.monotonic()
 
     @property
-    def jobs(self) -> QuerySet[Job]:
-        return Job.objects.filter(worker=worker_name(self.process.pid))
+    def name(self) -> str:
+        return presence.worker_name(self.process.pid)
 
     def revive(self) -> None:
         """If the process has died, take back its job and start another."""
         if self.process.poll() is None or time.monotonic() - self.started < MIN_SECONDS_BETWEEN_STARTS:
             return
         logger.warning("The %s worker ended with status %s and is restarted", self.queue, self.process.returncode)
+        services.recover(Job.objects.filter(worker=self.name))
+        presence.leave(self.name)
         self.process.communicate()
-        services.recover(self.jobs)
         self._start()
 
 
@@ -59,4 +57,4 @@ def stop(workers: list[WorkerProcess]) -> None:
         worker.process.kill()
         worker.process.communicate()
     for worker in workers:
-        services.release(worker.jobs)
+        services.retire(worker.name)

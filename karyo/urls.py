@@ -8,6 +8,7 @@ from karyo import views
 api: list[URLPattern | URLResolver] = [
     path("schema/", SpectacularJSONAPIView.as_view()),
     path("", include("annotation.labs.urls")),
+    path("", include("annotation.jobs.urls")),
     path("", include("annotation.cases.urls")),
     path("", include("annotation.karyograms.urls")),
     path("", include("annotation.datasets.urls")),

@@ -1,19 +1,19 @@
 """The responses that belong to no app."""
 
+import secrets
 from pathlib import Path
 
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 
-CONTENT_POLICY = (
-    "default-src 'self'; img-src 'self' blob: data:; font-src 'self' data:; style-src 'self' 'unsafe-inline'; "
-    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-)
+from karyo import headers
+
+NONCE_PLACEHOLDER = b"KARYO_NONCE"
 
 
 @require_safe
@@ -24,7 +24,9 @@ def page(request: HttpRequest) -> HttpResponse:
     index = Path(settings.STATIC_ROOT) / "index.html"
     if not index.exists():
         return HttpResponse("The pages are not built. Run `make pages`.", content_type="text/plain", status=503)
-    return HttpResponse(index.read_bytes(), headers={"Content-Security-Policy": CONTENT_POLICY})
+    nonce = secrets.token_urlsafe(16)
+    html = index.read_bytes().replace(NONCE_PLACEHOLDER, nonce.encode())
+    return HttpResponse(html, headers={headers.POLICY: headers.page_policy(nonce)})
 
 
 @require_safe
@@ -33,7 +35,7 @@ def health(request: HttpRequest) -> HttpResponse:
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
-    except DatabaseError:
+    except Error:
         return _error("The database does not answer.", "unavailable", 503)
     return JsonResponse({"status": "ok"})
 

@@ -30,7 +30,7 @@ def wait_for(condition, what, pause=0.25):
 def environment(data_dir):
     """For a process that uses SQLite in `data_dir`, whatever database the other tests use."""
     inherited = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
-    return inherited | {"KARYO_DATA_DIR": str(data_dir)}
+    return inherited | {"KARYO_DATA_DIR": str(data_dir), "KARYO_LOG_DETAILS": "1"}
 
 
 class Client:

@@ -14,6 +14,7 @@ os.environ["KARYO_DATA_DIR"] = run.enter_context(
 )
 # Tests delete files and send messages, which must never reach a real installation.
 os.environ["KARYO_STORAGE_URL"] = os.environ["REDIS_URL"] = ""
+os.environ["KARYO_LOG_DETAILS"] = "1"
 if os.environ.get("KARYO_TEST_POSTGRESQL") and not os.environ.get("DATABASE_URL"):
     os.environ["DATABASE_URL"] = run.enter_context(Postgres()).url()
 

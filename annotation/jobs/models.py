@@ -30,6 +30,7 @@ class Job(LabModel):
     interruptions = models.PositiveIntegerField(default=0, help_text="How often its worker died.")
     worker = models.CharField(max_length=300, blank=True)
     error = models.TextField(blank=True, help_text="Why it failed, in words for the user.")
+    dismissed = models.BooleanField(default=False, help_text="It failed, and needs no admin's attention any more.")
     created_at = models.DateTimeField(auto_now_add=True)
     beat_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
@@ -39,3 +40,15 @@ class Job(LabModel):
 
     def __str__(self) -> str:
         return f"{self.name} {self.pk}"
+
+
+class Worker(models.Model):
+    """A worker process, as it last reported. It serves every lab."""
+
+    name = models.CharField(max_length=300, primary_key=True, help_text="Its host and process id.")
+    queue = models.CharField(max_length=20, choices=Queue)
+    started_at = models.DateTimeField(auto_now_add=True)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

@@ -15,6 +15,7 @@ import { MembersPage } from "./members/MembersPage";
 import { Crashed } from "./shell/Crashed";
 import { NotFound } from "./shell/NotFound";
 import { Shell } from "./shell/Shell";
+import { SystemPage } from "./system/SystemPage";
 import { TokensPage } from "./tokens/TokensPage";
 
 export const router = createBrowserRouter([
@@ -38,6 +39,7 @@ export const router = createBrowserRouter([
               { path: "/versions/:versionId", element: <VersionPage /> },
               { path: "/imports/:importId", element: <ImportPage /> },
               { path: "/members", element: <MembersPage /> },
+              { path: "/system", element: <SystemPage /> },
               { path: "/tokens", element: <TokensPage /> },
               { path: "*", element: <NotFound /> },
             ],

@@ -19,7 +19,7 @@ PACES = {"interactive": Pace(5, 0.1), "bulk": Pace(14, 0.2), "training": Pace(19
 @click.option("--queue", required=True, type=click.Choice(list(PACES)))
 @click.option("--supervised", is_flag=True, hidden=True, help="Exit when standard input closes.")
 def command(queue: str, supervised: bool) -> None:
-    """Run the jobs of one queue, beside `karyo serve --no-workers`."""
+    """Run the jobs of one queue, beside `karyo serve --no-workers` or on another machine."""
     if supervised:
         threading.Thread(target=_exit_with_supervisor, daemon=True).start()
     if sys.platform != "win32":
@@ -30,18 +30,22 @@ def command(queue: str, supervised: bool) -> None:
     # Django's checks would import every view into a process that serves none.
     os.environ["CELERY_SKIP_CHECKS"] = "1"
 
-    from karyo.startup import set_up_django
+    from karyo import startup
 
-    set_up_django()
+    startup.set_up_django()
     from celery.exceptions import SecurityWarning
     from kombu.transport.sqlalchemy import Transport
 
-    from annotation.jobs import worker
+    from annotation.jobs import presence, worker
+    from karyo import solo
     from karyo.celery import app
 
+    if not supervised:
+        solo.prepare()
     # As a transport option, this would be handed to SQLAlchemy, which rejects it.
     Transport.polling_interval = PACES[queue].polling_seconds
     warnings.simplefilter("ignore", SecurityWarning)
+    presence.keep_reporting(queue)
     worker.prepare(queue)
     options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", f"--queues={queue}", f"--hostname={queue}@%h", *options])

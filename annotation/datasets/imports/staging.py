@@ -8,6 +8,7 @@ from typing import IO
 from django.conf import settings
 
 from annotation.datasets.models import Import
+from annotation.jobs import parcels
 from annotation.jobs.models import Job
 from inference.errors import InputError
 from inference.formats import archives
@@ -26,6 +27,8 @@ def put(row: Import, name: str, offset: int, content: IO[bytes]) -> int:
     if given.anchor or ".." in given.parts or not given.parts:
         raise InputError(f"{name!r} is no path inside the upload.")
     path = folder(row).joinpath(*given.parts)
+    if not parcels.storage_is_local():
+        return parcels.put(path, name, offset, content)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
@@ -43,6 +46,7 @@ def put(row: Import, name: str, offset: int, content: IO[bytes]) -> int:
 def unpacked(row: Import) -> Path:
     """The folder, with each ZIP file that was uploaded replaced by a folder of the same name."""
     root = folder(row)
+    parcels.fetch(root)
     root.mkdir(parents=True, exist_ok=True)
     aside, done = root.with_name("unpacking"), root.with_name("unpacked")
     # Those that came out of another are passed over, also when the files are read a second time.
@@ -65,4 +69,5 @@ def unpacked(row: Import) -> Path:
 def discard(row: Import) -> None:
     """Delete the files, and the messages of failed jobs, which name them."""
     Job.objects.filter(lab_id=row.lab_id, name__in=(PREVIEW_JOB, IMPORT_JOB), arguments__key=row.pk).update(error="")
+    parcels.discard(folder(row))
     shutil.rmtree(folder(row).parent, ignore_errors=True)

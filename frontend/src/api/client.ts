@@ -8,15 +8,17 @@ export type Schemas = components["schemas"];
 export class ApiError extends Error {
   /** The message for each refused field of a form. */
   readonly fields: Record<string, string>;
+  readonly code?: string;
 
   constructor(
     readonly status: number,
     readonly body: unknown,
   ) {
     // A proxy in between answers in its own format.
-    const { detail, fields } = (body ?? {}) as Partial<Schemas["Error"]>;
+    const { detail, code, fields } = (body ?? {}) as Partial<Schemas["Error"]>;
     super(detail ?? `The server failed (error ${status}). Try again.`);
     this.fields = fields ?? {};
+    this.code = code;
   }
 }
 

@@ -4,6 +4,92 @@
  */
 
 export interface paths {
+    "/api/assignees/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The members who can be given a case. */
+        get: operations["assignees_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audit/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Your lab's audit trail, newest first. For admins only. Nothing can change or remove an event. */
+        get: operations["audit_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audit/csv/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same events as CSV, oldest first. */
+        get: operations["audit_csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/backbones/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Files of ImageNet weights, for training without a download. Changes need the admin role. */
+        get: operations["backbones_list"];
+        put?: never;
+        /** @description Add a safetensors file of up to 400 MB. */
+        post: operations["backbones_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/backbones/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description Files of ImageNet weights, for training without a download. Changes need the admin role. */
+        delete: operations["backbones_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cases/": {
         parameters: {
             query?: never;
@@ -11,7 +97,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Your lab's cases, newest first. */
+        /** @description Your lab's cases. */
         get: operations["cases_list"];
         put?: never;
         /** @description Create a case. Only the accession number is required. */
@@ -29,7 +115,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Your lab's cases, newest first. */
+        /** @description A case. The audit trail records the view. */
         get: operations["cases_retrieve"];
         put?: never;
         post?: never;
@@ -59,6 +145,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/cases/{id}/cells/csv/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The case's cells, as CSV. */
+        get: operations["cases_cells_csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cases/{id}/compare/": {
         parameters: {
             query?: never;
@@ -70,6 +173,23 @@ export interface paths {
         get: operations["cases_compare_list"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/{id}/counts/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Add cells that were counted or analysed at the microscope, and have no image. */
+        post: operations["cases_counts_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -94,6 +214,23 @@ export interface paths {
         patch: operations["cases_terms_partial_update"];
         trace?: never;
     };
+    "/api/cases/csv/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The whole list, as CSV. */
+        get: operations["cases_csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cases/demo/": {
         parameters: {
             query?: never;
@@ -105,6 +242,23 @@ export interface paths {
         put?: never;
         /** @description Load the synthetic demo cases. Their cells follow in the background. */
         post: operations["cases_demo_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/import/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Create the cases of a CSV file: all of them, or none if a row has a problem. */
+        post: operations["cases_import_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -126,7 +280,8 @@ export interface paths {
         delete: operations["cells_destroy"];
         options?: never;
         head?: never;
-        patch?: never;
+        /** @description Say where a cell lies, reject it with a reason (a blank one takes it back), or correct a count. */
+        patch: operations["cells_partial_update"];
         trace?: never;
     };
     "/api/cells/{id}/chromosomes/{name}/straight.png": {
@@ -249,6 +404,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/cells/{id}/move/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Move a cell, with its karyogram and history, to another case. */
+        post: operations["cells_move_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cells/{id}/original/": {
         parameters: {
             query?: never;
@@ -326,6 +498,23 @@ export interface paths {
         };
         /** @description A loose crop in 8 bits. */
         get: operations["crops_picture.png_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dashboard/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Turnaround, workload, and corrections a cell by model. */
+        get: operations["dashboard_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -507,6 +696,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/failed-jobs/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Your lab's failed jobs, but for those that were dismissed or have been asked for again. For admins only. */
+        get: operations["failed_jobs_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/failed-jobs/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description Take the job off this list. What it worked on still shows the failure. */
+        delete: operations["failed_jobs_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/failed-jobs/{id}/retry/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Queue the job again. */
+        post: operations["failed_jobs_retry_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/failed-jobs/retry-all/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Queue them all again, as after a fault that has been repaired. */
+        post: operations["failed_jobs_retry_all_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/ideograms/{level}/": {
         parameters: {
             query?: never;
@@ -611,6 +868,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/inbox/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Files of the watched folder that could not be filed. Discarding one leaves it in the folder. */
+        get: operations["inbox_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/inbox/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description Files of the watched folder that could not be filed. Discarding one leaves it in the folder. */
+        delete: operations["inbox_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/inbox/{id}/file/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Add the file to a case. */
+        post: operations["inbox_file_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/inbox/{id}/thumbnail/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The file's first image, at most 400 pixels wide and high. */
+        get: operations["inbox_thumbnail_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/me/": {
         parameters: {
             query?: never;
@@ -639,6 +964,41 @@ export interface paths {
         /** @description Change your password. Your other sessions end. */
         put: operations["me_password_update"];
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/two-factor/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A new secret for an authenticator app. Nothing is stored. */
+        get: operations["me_two_factor_retrieve"];
+        /** @description Turn two-factor sign-in on, with that secret and a code made from it. Your other sessions end. */
+        put: operations["me_two_factor_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/two-factor/off/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Turn two-factor sign-in off. */
+        post: operations["me_two_factor_off_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -676,8 +1036,180 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        /** @description Change a member's name, role, grants or password, or deactivate them. */
+        /** @description Change a member's name, role, grants or password, reset their second factor, or deactivate them. */
         patch: operations["members_partial_update"];
+        trace?: never;
+    };
+    "/api/models/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Your lab's models, newest first. Changes need the admin role. */
+        get: operations["models_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Your lab's models, newest first. Changes need the admin role. */
+        get: operations["models_retrieve"];
+        put?: never;
+        post?: never;
+        /** @description Delete a model that has never been live. */
+        delete: operations["models_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/comparisons/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description This model's comparisons with models that were live, newest first. */
+        get: operations["models_comparisons_list"];
+        put?: never;
+        /** @description Compare it with the live model, as a job, on the version's patients that neither has seen. */
+        post: operations["models_comparisons_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/export/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The model as one file. Needs the admin role. */
+        get: operations["models_export_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/pieces/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description The next piece of a file whose import has begun. */
+        post: operations["models_pieces_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/promote/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Make this model live. If it is worse or untried, the answer is 409 `unconfirmed`, with a concern a line. */
+        post: operations["models_promote_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/rollback/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Withdraw this model, which must be live, and bring back the one before it. */
+        post: operations["models_rollback_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/import/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Add an exported model, as a job. Send a file of over 400 MB in pieces. */
+        post: operations["models_import_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/join/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Make an ensemble of these models' classifiers, as a job. */
+        post: operations["models_join_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/live/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The model that analyses new cells, and how it came to. */
+        get: operations["models_live_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/patients/": {
@@ -706,6 +1238,248 @@ export interface paths {
         };
         /** @description Your lab's patients. They are created and corrected through their cases. */
         get: operations["patients_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/patients/{id}/erasure/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What erasing the patient would remove, which data set versions it touches, and what blocks it. */
+        get: operations["patients_erasure_retrieve"];
+        put?: never;
+        /** @description Erase the patient with all their cases, images and reports. */
+        post: operations["patients_erasure_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/retention/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description How long your lab keeps signed reports. */
+        get: operations["retention_retrieve"];
+        /** @description Set it. */
+        put: operations["retention_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Your lab's training runs, newest first. Changes need the admin role. */
+        get: operations["runs_list"];
+        put?: never;
+        /** @description Start a run, as jobs on the training queue. */
+        post: operations["runs_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Your lab's training runs, newest first. Changes need the admin role. */
+        get: operations["runs_retrieve"];
+        put?: never;
+        post?: never;
+        /** @description Stop the run, and delete its checkpoints and figures. Its model stays. */
+        delete: operations["runs_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/calls/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Up to 500 chromosomes of one cell of the confusion matrix: the surest mistakes, or the least sure hits. */
+        get: operations["runs_calls_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/calls/{call}/picture.png": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A judged chromosome, as the version labels it. */
+        get: operations["runs_calls_picture.png_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/cancel/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Stop the run within seconds. It keeps its checkpoints. */
+        post: operations["runs_cancel_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/curve/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description How one network has learnt so far. */
+        get: operations["runs_curve_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/evaluation.pdf": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A finished run's figures as PDF. */
+        get: operations["runs_evaluation.pdf_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/figures.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A finished run's figures, one a row. */
+        get: operations["runs_figures.csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/predictions.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What a finished run's models said of each held-out chromosome. */
+        get: operations["runs_predictions.csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/resume/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Go on with a run that failed or was cancelled, from its checkpoints. */
+        post: operations["runs_resume_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/estimate/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description How long a run would take, or why it cannot start. Nothing is stored. */
+        post: operations["runs_estimate_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/recipes/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The recipes on offer. Any other ensemble can be written in the same notation. */
+        get: operations["runs_recipes_list"];
         put?: never;
         post?: never;
         delete?: never;
@@ -744,6 +1518,23 @@ export interface paths {
         put?: never;
         /** @description Create the first lab and its admin, and sign the admin in. */
         post: operations["setup_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/system/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The workers and the disk, which all labs share, and your lab's jobs in each queue. For admins only. */
+        get: operations["system_retrieve"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -853,6 +1644,58 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/versions/{id}/transforms/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description One chromosome of the version under each transform that the ensembles train on. */
+        get: operations["versions_transforms_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/watched-folder/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Your lab's watched folder. */
+        get: operations["watched_folder_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** @description Turn it on or off, or set its naming pattern. */
+        patch: operations["watched_folder_partial_update"];
+        trace?: never;
+    };
+    "/api/watched-folder/trial/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Say where a pattern would send a file of this name. No file is read. */
+        post: operations["watched_folder_trial_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -887,6 +1730,10 @@ export interface components {
             /** Format: date-time */
             at: string;
         };
+        AccessionRequest: {
+            /** @description Of the case that it belongs to. */
+            accession: string;
+        };
         /** @description Make a chromosome of the unclaimed stain at a point. */
         AddOperationRequest: {
             id: string;
@@ -900,6 +1747,14 @@ export interface components {
              */
             op: "add";
         };
+        Address: {
+            case: components["schemas"]["CaseLink"] | null;
+            place: {
+                [key: string]: string;
+            };
+            /** @description Why the file would wait in the inbox. */
+            reason: string;
+        };
         Alternative: {
             label: components["schemas"]["LabelEnum"];
             /** Format: double */
@@ -912,6 +1767,46 @@ export interface components {
              * @enum {string}
              */
             op: "analyse";
+        };
+        Assignee: {
+            readonly id: number;
+            readonly name: string;
+        };
+        AuditEvent: {
+            readonly id: number;
+            /** Format: date-time */
+            readonly at: string;
+            readonly actor: number | null;
+            /** @default  */
+            actor_name: string;
+            readonly action: string;
+            readonly target_type: string;
+            readonly target_id: string;
+            /** @description The target in words, unless it is the case or the actor. */
+            readonly subject: string;
+            /** @description The case that it concerns, which may be gone. */
+            readonly case_key: number | null;
+            /** @description Null once the case is deleted. */
+            accession: string | null;
+            details: {
+                [key: string]: unknown;
+            };
+        };
+        Backbone: {
+            readonly id: number;
+            name: string;
+            digest: string;
+            /**
+             * Format: int64
+             * @description Bytes.
+             */
+            size: number;
+            /** Format: date-time */
+            readonly created_at: string;
+        };
+        BackboneFileRequest: {
+            /** Format: binary */
+            file: string;
         };
         Band: {
             name: string;
@@ -956,11 +1851,33 @@ export interface components {
             patient: components["schemas"]["Patient"];
             specimen: components["schemas"]["SpecimenEnum"];
             indication: string;
+            /** @description The clinician who asked for the study. */
+            referrer: string;
+            /** Format: date */
+            collected_on: string | null;
+            /** Format: date */
+            received_on: string | null;
+            /** Format: int64 */
+            assignee: number | null;
+            /** @default  */
+            readonly assignee_name: string;
+            /** Format: date */
+            due_on: string | null;
+            /** @description In ISCN; blank unless the case is signed. */
+            readonly result: string;
+            /**
+             * Format: date-time
+             * @description The first final signature. An amendment leaves it.
+             */
+            readonly signed_at: string | null;
             /** @description A demo case, whose images Karyo drew. */
             readonly synthetic: boolean;
+            /** @description A data set import made it, so it is nobody's work. */
+            readonly from_import: boolean;
             /** Format: date-time */
             readonly created_at: string;
             readonly cell_count: number;
+            readonly rejected_count: number;
             /** @description Cells queued or being analysed. */
             readonly pending_count: number;
             readonly failed_count: number;
@@ -978,6 +1895,16 @@ export interface components {
             patient?: components["schemas"]["PatientRequest"];
             specimen?: components["schemas"]["SpecimenEnum"];
             indication?: string;
+            /** @description The clinician who asked for the study. */
+            referrer?: string;
+            /** Format: date */
+            collected_on?: string | null;
+            /** Format: date */
+            received_on?: string | null;
+            /** Format: int64 */
+            assignee?: number | null;
+            /** Format: date */
+            due_on?: string | null;
         };
         /** @enum {string} */
         CaseRuleEnum: "labels" | "folder" | "before_first" | "before_last";
@@ -992,7 +1919,7 @@ export interface components {
             stain: components["schemas"]["StainEnum"];
             tags: string[];
         };
-        /** @description One metaphase image, and a summary of its karyotype. */
+        /** @description One metaphase, and a summary of its karyotype. */
         Cell: {
             readonly id: number;
             readonly case: number;
@@ -1018,6 +1945,24 @@ export interface components {
             readonly edited: boolean;
             /** @description A person has accepted the cell as it stands. */
             readonly reviewed: boolean;
+            readonly slide: string;
+            readonly culture: string;
+            readonly colony: string;
+            /** @description Where the cell lies on its slide. */
+            readonly coordinates: string;
+            /**
+             * Format: double
+             * @description From 0 to 1: how well the chromosomes are spread, and how long.
+             */
+            readonly quality: number | null;
+            /** @description Why the cell is not used; blank if it is. */
+            readonly rejection: string;
+            /** @description False if it was seen at the microscope only. */
+            readonly has_image: boolean;
+            /** @description At the microscope: `counted` or `analysed`. */
+            readonly level: string;
+            /** @description Changes in ISCN, such as `-7,+mar`. */
+            readonly findings: string;
             readonly image_url: string;
             readonly thumbnail_url: string;
             /** @description Other cases that hold the same image. */
@@ -1111,6 +2056,8 @@ export interface components {
             label: components["schemas"]["LabelEnum"];
             count: number;
         };
+        /** @enum {string} */
+        ClassEnum: "1" | "2" | "3" | "4" | "5" | "6" | "7" | "8" | "9" | "10" | "11" | "12" | "13" | "14" | "15" | "16" | "17" | "18" | "19" | "20" | "21" | "22" | "X" | "Y";
         /** @description Set or confirm the class. Null hands the call back to the model. */
         ClassifyOperationRequest: {
             targets: string[];
@@ -1170,12 +2117,46 @@ export interface components {
             abnormality: string;
             upright_url: string;
         };
+        ComparisonLine: {
+            measure: string;
+            /** @description The chromosomes or cells that it was taken on. */
+            count: number;
+            candidate: string;
+            live: string;
+            worse: boolean;
+        };
+        ConfirmationRequest: {
+            password: string;
+        };
         Conflict: {
             detail: string;
             code: string;
             /** @description Those made since the revision sent, newest first. */
             edits: components["schemas"]["HistoryEntry"][];
             karyogram: components["schemas"]["Karyogram"];
+        };
+        Confusion: {
+            /** @description By true class, then by called class. */
+            counts: number[][];
+        };
+        /** @description What was seen at the microscope. */
+        CountRequest: {
+            /** @default counted */
+            /** @description Chromosomes. */
+            count: number;
+            sex_chromosomes?: string;
+            /** @description Changes in ISCN, such as `-7,+mar`. */
+            findings?: string;
+            slide?: string;
+            culture?: string;
+            colony?: string;
+            /** @description Where the cell lies on its slide. */
+            coordinates?: string;
+            /**
+             * @description How many cells were like this.
+             * @default 1
+             */
+            copies: number;
         };
         /** @description A cell must meet each criterion, and any one value of a list. An empty list allows all. */
         Criteria: {
@@ -1221,6 +2202,17 @@ export interface components {
              */
             synthetic: boolean;
         };
+        CurvePoint: {
+            /**
+             * Format: double
+             * @description Of the schedule.
+             */
+            share: number;
+            /** @description `loss` and its parts, `data wait`, and at times `check`. */
+            figures: {
+                [key: string]: number;
+            };
+        };
         /** @description Divide what the stroke passes through. The largest piece keeps its id; others are `id`, `id-2` and so on. */
         CutOperationRequest: {
             id: string;
@@ -1234,6 +2226,13 @@ export interface components {
              * @enum {string}
              */
             op: "cut";
+        };
+        Dashboard: {
+            turnaround: components["schemas"]["Turnaround"];
+            by_specimen: components["schemas"]["Turnaround"][];
+            by_week: components["schemas"]["Turnaround"][];
+            workload: components["schemas"]["Load"][];
+            corrections: components["schemas"]["Effort"][];
         };
         Dataset: {
             readonly id: number;
@@ -1267,6 +2266,8 @@ export interface components {
             unreviewed: number;
         };
         /** @enum {string} */
+        DateOrderEnum: "day_first" | "month_first";
+        /** @enum {string} */
         DecidedByEnum: "model" | "person";
         /** @description Remove objects. A new analysis does not bring them back. */
         DeleteOperationRequest: {
@@ -1276,6 +2277,21 @@ export interface components {
              * @enum {string}
              */
             op: "delete";
+        };
+        Disk: {
+            /** @description Bytes. */
+            total: number;
+            /** @description Bytes. */
+            free: number;
+        };
+        DoomedCase: {
+            id: number;
+            accession: string;
+            /**
+             * Format: date
+             * @description Set while a signed report blocks the erasure.
+             */
+            kept_until: string | null;
         };
         /** @enum {string} */
         DoubtsEnum: "class" | "outline" | "prior" | "structure";
@@ -1309,6 +2325,22 @@ export interface components {
             changed: string[];
             karyogram: components["schemas"]["Karyogram"];
         };
+        /** @description Mean corrections a cell, over a model's latest accepted cells. */
+        Effort: {
+            model: number;
+            name: string;
+            cells: number;
+            /** @description Cells that needed none. */
+            untouched: number;
+            /** Format: double */
+            shapes: number;
+            /** Format: double */
+            classes: number;
+            /** Format: double */
+            orientation: number;
+        };
+        /** @enum {string} */
+        EncodingEnum: "utf-8" | "windows-1252" | "windows-1250" | "windows-1251" | "utf-16" | "mac-roman" | "shift_jis" | "gb18030";
         /** @description Take pixels from the targets, or from all chromosomes under the stroke. One with none left is removed. */
         EraseOperationRequest: {
             stroke: [
@@ -1326,6 +2358,10 @@ export interface components {
              * @enum {string}
              */
             op: "erase";
+        };
+        ErasureRequest: {
+            /** @description The ids of all data set versions that it touches. */
+            versions: number[];
         };
         Export: {
             readonly id: number;
@@ -1369,6 +2405,24 @@ export interface components {
             above: number;
             /** Format: double */
             below: number;
+        };
+        FailedJob: {
+            readonly id: number;
+            /** @description The handler that does the work. */
+            name: string;
+            arguments: {
+                [key: string]: unknown;
+            };
+            /** @description Why it failed, in words for the user. */
+            error: string;
+            /** Format: date-time */
+            finished_at: string | null;
+        };
+        FigureTable: {
+            title: string;
+            note: string;
+            columns: string[];
+            rows: string[][];
         };
         FileRemark: {
             file: string;
@@ -1416,6 +2470,8 @@ export interface components {
         };
         /** @enum {string} */
         GroupingEnum: "patient" | "karyotype" | "chromosome";
+        /** @enum {string} */
+        HeldOutEnum: "test" | "validation" | "folds";
         HistoryEntry: {
             key: string;
             summary: string;
@@ -1593,6 +2649,18 @@ export interface components {
             unreviewed: number;
             failed: number;
         };
+        InboxFile: {
+            readonly id: number;
+            /** @description Its path within the folder. */
+            readonly name: string;
+            readonly reason: string;
+            /** @description It is an image, and a copy is stored. */
+            readonly readable: boolean;
+            /** @description It is filed by itself once its name gives one case. */
+            readonly waiting: boolean;
+            /** Format: date-time */
+            readonly created_at: string;
+        };
         /** @description Make one chromosome of several, under the first id. */
         JoinOperationRequest: {
             targets: string[];
@@ -1601,6 +2669,11 @@ export interface components {
              * @enum {string}
              */
             op: "join";
+        };
+        JoinRequest: {
+            name: string;
+            /** @description The first supplies the segmenter. */
+            models: number[];
         };
         Karyogram: {
             cell: number;
@@ -1621,6 +2694,10 @@ export interface components {
             /** @description An analysis or a suggestion is on its way. */
             busy: boolean;
             editable: boolean;
+            /** @description Its case is signed, so nobody can edit it. */
+            signed: boolean;
+            /** @description Why the cell is not used; blank if it is. */
+            rejection: string;
             /** @description Null while the cell is unreviewed. */
             accepted: components["schemas"]["Acceptance"] | null;
             /** @description Counting dots if there are any, otherwise chromosomes. */
@@ -1663,6 +2740,24 @@ export interface components {
         };
         /** @enum {string} */
         LevelEnum: "counted" | "analysed" | "karyotyped";
+        Live: {
+            model: components["schemas"]["ModelLink"];
+            /** @description What a rollback would bring back. */
+            before: components["schemas"]["ModelLink"] | null;
+            /** @description The latest 50. */
+            promotions: components["schemas"]["Promotion"][];
+        };
+        /** @description One assignee's cases by stage. Only `signed` is limited to the period. */
+        Load: {
+            assignee: number | null;
+            name: string;
+            open: number;
+            returned: number;
+            analysed: number;
+            checked: number;
+            overdue: number;
+            signed: number;
+        };
         Mark: {
             id: string;
             kind: components["schemas"]["KindEnum"];
@@ -1700,10 +2795,18 @@ export interface components {
             readonly can_check: boolean;
             /** @description May sign cases. */
             readonly can_sign: boolean;
+            readonly two_factor: boolean;
             readonly lab_name: string;
+            /** @description A login ends after so long without activity. */
+            readonly idle_minutes: number;
         };
         Member: {
             readonly id: number;
+            /** Format: date-time */
+            readonly last_login: string | null;
+            readonly two_factor: boolean;
+            /** @description It must be replaced at the next sign-in. */
+            readonly password_is_temporary: boolean;
             readonly username: string;
             name: string;
             role: components["schemas"]["RoleEnum"];
@@ -1712,9 +2815,9 @@ export interface components {
             /** @description May sign cases. */
             can_sign: boolean;
             is_active: boolean;
-            /** Format: date-time */
-            readonly last_login: string | null;
         };
+        /** @enum {string} */
+        MicroscopeLevelEnum: "counted" | "analysed";
         /** @description Show a chromosome mirrored left to right in the karyogram, or not. */
         MirrorOperationRequest: {
             target: string;
@@ -1725,11 +2828,72 @@ export interface components {
              */
             op: "mirror";
         };
+        ModelComparison: {
+            readonly id: number;
+            busy: boolean;
+            /**
+             * Format: int64
+             * @description Steps of the job so far.
+             */
+            done: number;
+            /**
+             * Format: int64
+             * @description 0 until the job knows.
+             */
+            total: number;
+            error: string;
+            /** Format: date-time */
+            readonly created_at: string;
+            /** Format: date-time */
+            finished_at: string | null;
+            /** @description The model that was live when it was asked for. */
+            live: components["schemas"]["ModelLink"];
+            version: components["schemas"]["VersionLink"];
+            /** Format: int64 */
+            patients: number;
+            readonly lines: components["schemas"]["ComparisonLine"][];
+            leaks: string[];
+        };
+        ModelFileRequest: {
+            /** Format: binary */
+            file: string;
+            /**
+             * @description Further pieces of the file will follow.
+             * @default false
+             */
+            more: boolean;
+        };
+        ModelLink: {
+            readonly id: number;
+            name: string;
+        };
+        /** @enum {string} */
+        ModelOriginEnum: "bundled" | "trained" | "joined" | "imported";
+        ModelPieceRequest: {
+            /** Format: binary */
+            file: string;
+            /**
+             * @description Further pieces of the file will follow.
+             * @default false
+             */
+            more: boolean;
+            /** @description Where this piece starts in the file. */
+            offset: number;
+        };
         MonthProgress: {
             month: string;
             accepted: number;
             begun: number;
             untouched: number;
+        };
+        Network: {
+            name: string;
+            kind: string;
+            backbone: string;
+        };
+        NewComparisonRequest: {
+            /** Format: int64 */
+            version: number;
         };
         /** @description A misspelt field must not pass for one that was left at its default. */
         NewImportRequest: {
@@ -1761,6 +2925,26 @@ export interface components {
             /** @description May sign cases. */
             can_sign?: boolean;
             password: string;
+            /** @description It must be replaced at the next sign-in. */
+            password_is_temporary?: boolean;
+        };
+        NewRunRequest: {
+            /** Format: int64 */
+            version: number;
+            /** @default default */
+            recipe: string;
+            options?: components["schemas"]["RecipeOptionsRequest"];
+            /** @default test */
+            /**
+             * @description Its model is given the same.
+             * @default
+             */
+            name: string;
+            /**
+             * Format: int64
+             * @description One of /api/backbones/, in place of a download.
+             */
+            backbone_file?: number | null;
         };
         NewToken: {
             token: components["schemas"]["Token"];
@@ -1770,6 +2954,34 @@ export interface components {
         /** @enum {unknown} */
         NullEnum: null;
         OperationRequest: components["schemas"]["ClassifyOperationRequest"] | components["schemas"]["SwapOperationRequest"] | components["schemas"]["FlipOperationRequest"] | components["schemas"]["RotateOperationRequest"] | components["schemas"]["MirrorOperationRequest"] | components["schemas"]["StraightenOperationRequest"] | components["schemas"]["CentromereOperationRequest"] | components["schemas"]["AbnormalityOperationRequest"] | components["schemas"]["MarkOperationRequest"] | components["schemas"]["UnmarkOperationRequest"] | components["schemas"]["BandLevelOperationRequest"] | components["schemas"]["CutOperationRequest"] | components["schemas"]["JoinOperationRequest"] | components["schemas"]["AddOperationRequest"] | components["schemas"]["TraceOperationRequest"] | components["schemas"]["BrushOperationRequest"] | components["schemas"]["PolygonOperationRequest"] | components["schemas"]["EraseOperationRequest"] | components["schemas"]["DeleteOperationRequest"] | components["schemas"]["ReclassifyOperationRequest"] | components["schemas"]["AnalyseOperationRequest"] | components["schemas"]["AcceptOperationRequest"] | components["schemas"]["ReopenOperationRequest"] | components["schemas"]["UndoOperationRequest"] | components["schemas"]["RedoOperationRequest"];
+        PaginatedAuditEventList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["AuditEvent"][];
+        };
+        PaginatedBackboneList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["Backbone"][];
+        };
         PaginatedCaseList: {
             /** @example 123 */
             count: number;
@@ -1799,6 +3011,21 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["Dataset"][];
+        };
+        PaginatedFailedJobList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["FailedJob"][];
         };
         PaginatedHistoryEntryList: {
             /** @example 123 */
@@ -1830,6 +3057,21 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["Import"][];
         };
+        PaginatedInboxFileList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["InboxFile"][];
+        };
         PaginatedPatientList: {
             /** @example 123 */
             count: number;
@@ -1844,6 +3086,51 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["Patient"][];
+        };
+        PaginatedRunCallList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["RunCall"][];
+        };
+        PaginatedRunList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["Run"][];
+        };
+        PaginatedTrainedModelList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["TrainedModel"][];
         };
         PaginatedVersionList: {
             /** @example 123 */
@@ -1870,6 +3157,16 @@ export interface components {
             patient?: components["schemas"]["PatientRequest"];
             specimen?: components["schemas"]["SpecimenEnum"];
             indication?: string;
+            /** @description The clinician who asked for the study. */
+            referrer?: string;
+            /** Format: date */
+            collected_on?: string | null;
+            /** Format: date */
+            received_on?: string | null;
+            /** Format: int64 */
+            assignee?: number | null;
+            /** Format: date */
+            due_on?: string | null;
         };
         /** @description A misspelt field must not pass for one that was left at its default. */
         PatchedCaseTermsRequest: {
@@ -1877,6 +3174,22 @@ export interface components {
             barred?: boolean;
             stain?: components["schemas"]["StainEnum"];
             tags?: string[];
+        };
+        /** @description Only a cell without an image takes `level`, `count`, `sex_chromosomes` and `findings`. */
+        PatchedCellChangeRequest: {
+            /** @default counted */
+            /** @description Chromosomes. */
+            count?: number;
+            sex_chromosomes?: string;
+            /** @description Changes in ISCN, such as `-7,+mar`. */
+            findings?: string;
+            slide?: string;
+            culture?: string;
+            colony?: string;
+            /** @description Where the cell lies on its slide. */
+            coordinates?: string;
+            /** @description Why the cell is not used; blank if it is. */
+            rejection?: string;
         };
         PatchedDatasetRequest: {
             name?: string;
@@ -1891,8 +3204,15 @@ export interface components {
             /** @description May sign cases. */
             can_sign?: boolean;
             is_active?: boolean;
-            /** @description Sets a new password, and signs the member out everywhere. */
+            /** @description A password for one sign-in. It ends the member's sessions and revokes their tokens. */
             password?: string;
+            /** @description For a lost phone. */
+            reset_two_factor?: boolean;
+        };
+        PatchedWatchedFolderRequest: {
+            enabled?: boolean;
+            /** @description How files are named. */
+            pattern?: string;
         };
         Patient: {
             readonly id: number;
@@ -1913,6 +3233,8 @@ export interface components {
             /** @description As stated on the request. */
             sex?: components["schemas"]["SexEnum"];
         };
+        /** @enum {string} */
+        PhaseEnum: "waiting" | "running" | "finished" | "failed" | "cancelled";
         PiecesRequest: {
             files: [
                 string,
@@ -1922,6 +3244,21 @@ export interface components {
             paths?: string[];
             /** @description Where each starts in its file, for a large file sent in pieces. */
             offsets?: number[];
+        };
+        PlannedCase: {
+            readonly accession: string;
+            patient: components["schemas"]["Patient"];
+            readonly indication: string;
+            /** @description The clinician who asked for the study. */
+            readonly referrer: string;
+            /** Format: date */
+            readonly collected_on: string | null;
+            /** Format: date */
+            readonly received_on: string | null;
+            /** Format: date */
+            readonly due_on: string | null;
+            /** @default  */
+            assignee_name: string;
         };
         /** @description Add the pixels of a polygon to the chromosome `target`, or make a new one of them, `id`. */
         PolygonOperationRequest: {
@@ -1946,6 +3283,42 @@ export interface components {
             /** @description Stain from p to q, evenly spaced; 1 is typical of the cell. */
             values: number[];
         };
+        PromoteRequest: {
+            /**
+             * @description Promote it in spite of the concerns that were answered.
+             * @default false
+             */
+            confirmed: boolean;
+        };
+        Promotion: {
+            readonly id: number;
+            /** @description Null for the bundled model. */
+            model: components["schemas"]["ModelLink"] | null;
+            concerns: string[];
+            by: string;
+            /** Format: date-time */
+            readonly created_at: string;
+            /** Format: date-time */
+            withdrawn_at: string | null;
+        };
+        /** @enum {string} */
+        QueueEnum: "interactive" | "bulk" | "training";
+        QueueLoad: {
+            waiting: number;
+            running: number;
+            /** Format: date-time */
+            waiting_since: string | null;
+        };
+        Reach: {
+            cases: components["schemas"]["DoomedCase"][];
+            cells: number;
+            /** @description Those named after one of the cases, or the patient. */
+            readonly inbox_files: string[];
+            versions: components["schemas"]["TouchedVersion"][];
+            /** @description Other patients' cases that hold, and keep, the same files. */
+            shared_with: components["schemas"]["CaseLink"][];
+            retention_years: number;
+        };
         ReadLabel: {
             given: string;
             read_as: (components["schemas"]["ReadingEnum"] | components["schemas"]["NullEnum"]) | null;
@@ -1953,6 +3326,32 @@ export interface components {
         };
         /** @enum {string} */
         ReadingEnum: "1" | "2" | "3" | "4" | "5" | "6" | "7" | "8" | "9" | "10" | "11" | "12" | "13" | "14" | "15" | "16" | "17" | "18" | "19" | "20" | "21" | "22" | "X" | "Y" | "marker" | "unassigned" | "skip";
+        RecipeOffer: {
+            name: string;
+            title: string;
+            description: string;
+            /** @description Those that it heeds. */
+            options: string[];
+        };
+        RecipeOptionsRequest: {
+            /**
+             * Format: double
+             * @description For each network.
+             */
+            minutes?: number;
+            /** Format: double */
+            epochs?: number;
+            seed?: number;
+            members?: number;
+            segmentation?: boolean;
+            from_imagenet?: boolean;
+            /** @description A timm architecture. */
+            backbone?: string;
+            features?: string;
+            grouping?: string;
+            hidden?: number;
+            studies?: boolean;
+        };
         /** @description Have the model classify again all chromosomes that no person has classified, given those that one has. */
         ReclassifyOperationRequest: {
             /**
@@ -1985,6 +3384,10 @@ export interface components {
             refused: components["schemas"]["ImageRemark"][];
             changed: number;
         };
+        Remark: {
+            line: number | null;
+            message: string;
+        };
         /** @description Withdraw the acceptance. */
         ReopenOperationRequest: {
             /**
@@ -1992,6 +3395,14 @@ export interface components {
              * @enum {string}
              */
             op: "reopen";
+        };
+        Retention: {
+            /** @description From a case's latest signature. */
+            years: number;
+        };
+        RetentionRequest: {
+            /** @description From a case's latest signature. */
+            years: number;
         };
         /** @enum {string} */
         ReviewEnum: "accepted" | "unreviewed" | "any";
@@ -2011,6 +3422,123 @@ export interface components {
              */
             op: "rotate";
         };
+        Run: {
+            readonly id: number;
+            name: string;
+            version: components["schemas"]["VersionLink"];
+            recipe: string;
+            /** @description Why it failed, and what to do. */
+            error: string;
+            /**
+             * Format: double
+             * @description Of the work, from 0 to 1.
+             */
+            share: number;
+            /**
+             * Format: double
+             * @description On one worker.
+             */
+            seconds_left: number;
+            model: components["schemas"]["ModelLink"] | null;
+            /** Format: double */
+            accuracy: number | null;
+            /** @description Why its figures are too high. Show these beside them. */
+            leaks: string[];
+            by: string;
+            /** Format: date-time */
+            readonly created_at: string;
+            /** Format: date-time */
+            finished_at: string | null;
+        };
+        RunCall: {
+            readonly id: number;
+            /** @description Null for a loose crop. */
+            cell: number | null;
+            readonly title: string;
+            /**
+             * Format: double
+             * @description Of the predicted class.
+             */
+            probability: number;
+            readonly picture_url: string;
+        };
+        RunDetail: {
+            readonly id: number;
+            name: string;
+            version: components["schemas"]["VersionLink"];
+            recipe: string;
+            /** @description Why it failed, and what to do. */
+            error: string;
+            /**
+             * Format: double
+             * @description Of the work, from 0 to 1.
+             */
+            share: number;
+            /**
+             * Format: double
+             * @description On one worker.
+             */
+            seconds_left: number;
+            model: components["schemas"]["ModelLink"] | null;
+            /** Format: double */
+            accuracy: number | null;
+            /** @description Why its figures are too high. Show these beside them. */
+            leaks: string[];
+            by: string;
+            /** Format: date-time */
+            readonly created_at: string;
+            /** Format: date-time */
+            finished_at: string | null;
+            options: {
+                [key: string]: unknown;
+            };
+            base: components["schemas"]["ModelLink"];
+            steps: components["schemas"]["RunStep"][];
+            /** @description Its leaks, and the warnings on its version's card. */
+            readonly cautions: string[];
+            /** @description As `karyo evaluate` writes them. */
+            metrics: {
+                [key: string]: unknown;
+            } | null;
+            confusion: components["schemas"]["Confusion"] | null;
+            /** @description The metrics, written out. */
+            readonly tables: components["schemas"]["FigureTable"][];
+        };
+        RunEstimate: {
+            /**
+             * Format: double
+             * @description On one worker.
+             */
+            seconds: number;
+            readonly networks: number;
+            cores: number;
+            gpu: boolean;
+            readonly cautions: string[];
+        };
+        RunPlanRequest: {
+            /** Format: int64 */
+            version: number;
+            /** @default default */
+            recipe: string;
+            options?: components["schemas"]["RecipeOptionsRequest"];
+            /** @default test */
+        };
+        RunStep: {
+            readonly id: number;
+            name: string;
+            /**
+             * Format: double
+             * @description While its worker decodes the images: the share done.
+             */
+            preparing: number | null;
+            /** Format: double */
+            share: number;
+            /**
+             * Format: double
+             * @description Of training so far.
+             */
+            seconds: number;
+        };
         SetupRequest: {
             lab_name: string;
             /** @description The admin's full name. */
@@ -2026,6 +3554,33 @@ export interface components {
         };
         /** @enum {string} */
         SexEnum: "female" | "male" | "unknown";
+        SheetOutcome: {
+            /** @description Cases that are, or would be, created. */
+            new: number;
+            /** @description Rows whose case exists. They change nothing. */
+            known: number;
+            /** @description With any, nothing can be imported. */
+            problem_count: number;
+            /** @description The first 200 new ones. */
+            cases: components["schemas"]["PlannedCase"][];
+            problems: components["schemas"]["Remark"][];
+            notices: components["schemas"]["Remark"][];
+            unused_columns: string[];
+        };
+        SheetRequest: {
+            /**
+             * Format: binary
+             * @description CSV, with a column of accession numbers.
+             */
+            file: string;
+            /** @description By default UTF-8. */
+            /** @description Needed if dates such as 01/02/1980 could be read both ways. */
+            /**
+             * @description Only say how the file is understood.
+             * @default false
+             */
+            preview: boolean;
+        };
         SideCounts: {
             name: string;
             classes: components["schemas"]["ClassCount"][];
@@ -2040,6 +3595,10 @@ export interface components {
         SignInRequest: {
             username: string;
             password: string;
+            /** @description After the refusal `code_needed`. */
+            code?: string;
+            /** @description After the refusal `new_password_needed`. */
+            new_password?: string;
         };
         Slot: {
             label: components["schemas"]["LabelEnum"];
@@ -2066,6 +3625,8 @@ export interface components {
             /** @description Folds of all that is not on the test side. */
             folds?: number;
         };
+        /** @enum {string} */
+        StageEnum: "open" | "analysed" | "returned" | "checked" | "signed";
         /** @enum {string} */
         StainEnum: "g" | "q" | "r" | "dapi" | "other" | "unstated";
         /** @enum {string} */
@@ -2110,6 +3671,19 @@ export interface components {
              */
             op: "swap";
         };
+        System: {
+            version: string;
+            database: string;
+            broker: string;
+            broker_answers: boolean;
+            files_in_bucket: boolean;
+            /** @description The one that holds the web server's data folder. */
+            disk: components["schemas"]["Disk"];
+            workers: components["schemas"]["Worker"][];
+            queues: components["schemas"]["QueueLoad"][];
+        };
+        /** @enum {string} */
+        TaskEnum: "train" | "assemble" | "sum_up";
         Token: {
             readonly id: number;
             name: string;
@@ -2120,6 +3694,15 @@ export interface components {
         };
         TokenRequest: {
             name: string;
+        };
+        /** @enum {string} */
+        TopicEnum: "sign_ins" | "views" | "exports" | "checks" | "models" | "edits" | "data_sets" | "administration";
+        TouchedVersion: {
+            id: number;
+            dataset: string;
+            number: number;
+            /** @description How many it would lose. */
+            images: number;
         };
         /** @description Lift out the chromosome under a rough axis. Objects that wrongly held its pixels give them up. */
         TraceOperationRequest: {
@@ -2133,6 +3716,71 @@ export interface components {
              * @enum {string}
              */
             op: "trace";
+        };
+        TrainedModel: {
+            readonly id: number;
+            name: string;
+            /** @description The hash of its weights; blank until it is ready. */
+            digest: string;
+            readonly live: boolean;
+            /** @description It is ready, and its weights are installed. */
+            readonly usable: boolean;
+            /** @description It is being imported or joined. */
+            busy: boolean;
+            /** @description Why that failed. */
+            error: string;
+            /**
+             * Format: int64
+             * @description Bytes.
+             */
+            size: number;
+            networks: components["schemas"]["Network"][];
+            /** @description From a run: `dataset` (its hash), `recipe`, `options`, `seed`, `code` and `base`. */
+            lineage: {
+                [key: string]: unknown;
+            };
+            /**
+             * Format: int64
+             * @description How many it has learnt from.
+             */
+            images: number;
+            /** Format: date-time */
+            readonly created_at: string;
+        };
+        Transform: {
+            title: string;
+            /** @description A PNG, as a data URL. */
+            picture: string;
+        };
+        TrialRequest: {
+            pattern: string;
+            /** @description A file's path within the folder. */
+            name: string;
+        };
+        /** @description Calendar days from a specimen's receipt, or else its case's creation, to the first final signature. */
+        Turnaround: {
+            /** @description `all`, a specimen, or a week's Monday. */
+            name: string;
+            cases: number;
+            /** Format: double */
+            median_days: number | null;
+            /**
+             * Format: double
+             * @description The 90th percentile.
+             */
+            slow_days: number | null;
+            with_due_date: number;
+            on_time: number;
+        };
+        TwoFactorOffer: {
+            secret: string;
+            /** @description The secret as a QR code, in a data: address. */
+            picture: string;
+        };
+        TwoFactorRequest: {
+            password: string;
+            secret: string;
+            code: string;
         };
         /** @description Undo one edit. */
         UndoOperationRequest: {
@@ -2160,6 +3808,8 @@ export interface components {
             /** @description The cells that already hold its other images. */
             duplicates: components["schemas"]["Cell"][];
         };
+        /** @enum {string} */
+        UrgencyEnum: "stat" | "urgent" | "routine";
         Version: {
             readonly id: number;
             /** @description Its job is waiting or running. */
@@ -2278,6 +3928,34 @@ export interface components {
             readonly left_out: components["schemas"]["LeftOutGroup"][];
             readonly exports: components["schemas"]["Export"][];
         };
+        VersionLink: {
+            readonly id: number;
+            dataset_name: string;
+            /** Format: int64 */
+            number: number;
+        };
+        WatchedFolder: {
+            enabled: boolean;
+            /** @description How files are named. */
+            pattern: string;
+            readonly path: string;
+            /** Format: date-time */
+            readonly scanned_at: string | null;
+            readonly problem: string;
+            /** @description Files whose names end like no image's. */
+            readonly passed_over: number;
+            readonly inbox_count: number;
+        };
+        Worker: {
+            /** @description Its host and process id. */
+            name: string;
+            /** Format: date-time */
+            readonly started_at: string;
+            /** Format: date-time */
+            seen_at: string;
+            alive: boolean;
+            busy: boolean;
+        };
         Error: {
             /** @description What happened and what to do, for the user. */
             detail: string;
@@ -2295,15 +3973,234 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
-    cases_list: {
+    assignees_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assignee"][];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    audit_list: {
+        parameters: {
+            query?: {
+                accession?: string;
+                /** @description Such as `case.view`. */
+                action?: string;
+                /** @description A member's id. */
+                actor?: number;
+                /** @description A case's id, also of a deleted one. */
+                case?: number;
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                since?: string;
+                topic?: "sign_ins" | "views" | "exports" | "checks" | "models" | "edits" | "data_sets" | "administration";
+                /** @description Not included. */
+                until?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedAuditEventList"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    audit_csv_retrieve: {
+        parameters: {
+            query?: {
+                accession?: string;
+                /** @description Such as `case.view`. */
+                action?: string;
+                /** @description A member's id. */
+                actor?: number;
+                /** @description A case's id, also of a deleted one. */
+                case?: number;
+                since?: string;
+                topic?: "sign_ins" | "views" | "exports" | "checks" | "models" | "edits" | "data_sets" | "administration";
+                /** @description Not included. */
+                until?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    backbones_list: {
         parameters: {
             query?: {
                 /** @description A page number within the paginated result set. */
                 page?: number;
                 /** @description Number of results to return per page. */
                 page_size?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedBackboneList"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    backbones_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["BackboneFileRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Backbone"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    backbones_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this backbone. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cases_list: {
+        parameters: {
+            query?: {
+                /** @description A whole accession number. */
+                accession?: string;
+                /** @description A member's id, or 0 for nobody. */
+                assignee?: number;
+                /** @description Due on this day or before. */
+                due_by?: string;
+                /** @description By default `newest`. `priority` is by urgency, then due date. */
+                order?: "newest" | "priority" | "due" | "accession";
+                /** @description By default `lab`: no case that a data set import made. */
+                origin?: "lab" | "import" | "any";
+                /** @description A page number within the paginated result set. */
+                page?: number;
+                /** @description Number of results to return per page. */
+                page_size?: number;
+                patient?: number;
                 /** @description Words of the accession number, name or record number. */
                 search?: string;
+                specimen?: "blood" | "bone_marrow" | "amniotic_fluid" | "chorionic_villi" | "tissue" | "other";
+                stage?: "unsigned" | "open" | "analysed" | "returned" | "checked" | "signed";
+                urgency?: "stat" | "urgent" | "routine";
             };
             header?: never;
             path?: never;
@@ -2527,6 +4424,36 @@ export interface operations {
             };
         };
     };
+    cases_cells_csv_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     cases_compare_list: {
         parameters: {
             query: {
@@ -2546,6 +4473,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ComparedCell"][];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cases_counts_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CountRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cell"][];
                 };
             };
             /** @description Refused. */
@@ -2623,6 +4584,51 @@ export interface operations {
             };
         };
     };
+    cases_csv_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A whole accession number. */
+                accession?: string;
+                /** @description A member's id, or 0 for nobody. */
+                assignee?: number;
+                /** @description Due on this day or before. */
+                due_by?: string;
+                /** @description By default `newest`. `priority` is by urgency, then due date. */
+                order?: "newest" | "priority" | "due" | "accession";
+                /** @description By default `lab`: no case that a data set import made. */
+                origin?: "lab" | "import" | "any";
+                patient?: number;
+                /** @description Words of the accession number, name or record number. */
+                search?: string;
+                specimen?: "blood" | "bone_marrow" | "amniotic_fluid" | "chorionic_villi" | "tissue" | "other";
+                stage?: "unsigned" | "open" | "analysed" | "returned" | "checked" | "signed";
+                urgency?: "stat" | "urgent" | "routine";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     cases_demo_create: {
         parameters: {
             query?: never;
@@ -2638,6 +4644,46 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Case"][];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cases_import_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["SheetRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SheetOutcome"];
+                };
+            };
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SheetOutcome"];
                 };
             };
             /** @description Refused. */
@@ -2698,6 +4744,40 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cells_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedCellChangeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cell"];
+                };
             };
             /** @description Refused. */
             "4XX": {
@@ -2969,6 +5049,40 @@ export interface operations {
             };
         };
     };
+    cells_move_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AccessionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cell"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     cells_original_retrieve: {
         parameters: {
             query?: never;
@@ -3107,6 +5221,39 @@ export interface operations {
                 };
                 content: {
                     "image/png": string;
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    dashboard_retrieve: {
+        parameters: {
+            query?: {
+                /** @description The period, up to today. */
+                days?: number;
+                /** @description By default in UTC. */
+                today?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dashboard"];
                 };
             };
             /** @description Refused. */
@@ -3538,6 +5685,124 @@ export interface operations {
             };
         };
     };
+    failed_jobs_list: {
+        parameters: {
+            query?: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+                /** @description Number of results to return per page. */
+                page_size?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedFailedJobList"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    failed_jobs_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    failed_jobs_retry_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    failed_jobs_retry_all_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     ideograms_list: {
         parameters: {
             query?: never;
@@ -3798,6 +6063,131 @@ export interface operations {
             };
         };
     };
+    inbox_list: {
+        parameters: {
+            query?: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+                /** @description Number of results to return per page. */
+                page_size?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedInboxFileList"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    inbox_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    inbox_file_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AccessionRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    inbox_thumbnail_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/webp": string;
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     me_retrieve: {
         parameters: {
             query?: never;
@@ -3836,6 +6226,96 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["PasswordChangeRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    me_two_factor_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TwoFactorOffer"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    me_two_factor_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TwoFactorRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    me_two_factor_off_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ConfirmationRequest"];
             };
         };
         responses: {
@@ -3951,6 +6431,384 @@ export interface operations {
             };
         };
     };
+    models_list: {
+        parameters: {
+            query?: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+                /** @description Number of results to return per page. */
+                page_size?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedTrainedModelList"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    models_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this trained model. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrainedModel"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    models_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this trained model. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    models_comparisons_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelComparison"][];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    models_comparisons_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewComparisonRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelComparison"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    models_export_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this trained model. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    models_pieces_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this trained model. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["ModelPieceRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    models_promote_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PromoteRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    models_rollback_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this trained model. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    models_import_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["ModelFileRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrainedModel"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    models_join_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JoinRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrainedModel"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    models_live_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Live"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     patients_list: {
         parameters: {
             query?: {
@@ -4005,6 +6863,567 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Patient"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    patients_erasure_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reach"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    patients_erasure_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ErasureRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    retention_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Retention"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    retention_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RetentionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Retention"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_list: {
+        parameters: {
+            query?: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+                /** @description Number of results to return per page. */
+                page_size?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedRunList"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRunRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunDetail"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this run. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunDetail"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this run. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_calls_list: {
+        parameters: {
+            query: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+                /** @description Number of results to return per page. */
+                page_size?: number;
+                predicted: "1" | "2" | "3" | "4" | "5" | "6" | "7" | "8" | "9" | "10" | "11" | "12" | "13" | "14" | "15" | "16" | "17" | "18" | "19" | "20" | "21" | "22" | "X" | "Y";
+                true: "1" | "2" | "3" | "4" | "5" | "6" | "7" | "8" | "9" | "10" | "11" | "12" | "13" | "14" | "15" | "16" | "17" | "18" | "19" | "20" | "21" | "22" | "X" | "Y";
+            };
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this run. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedRunCallList"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "runs_calls_picture.png_retrieve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                call: number;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/png": string;
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_cancel_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this run. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_curve_list: {
+        parameters: {
+            query: {
+                step: number;
+            };
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this run. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CurvePoint"][];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "runs_evaluation.pdf_retrieve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/pdf": string;
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "runs_figures.csv_retrieve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "runs_predictions.csv_retrieve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_resume_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this run. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_estimate_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunPlanRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunEstimate"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_recipes_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RecipeOffer"][];
                 };
             };
             /** @description Refused. */
@@ -4124,6 +7543,34 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Me"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    system_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["System"];
                 };
             };
             /** @description Refused. */
@@ -4346,6 +7793,131 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Export"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    versions_transforms_list: {
+        parameters: {
+            query: {
+                chromosome: "1" | "2" | "3" | "4" | "5" | "6" | "7" | "8" | "9" | "10" | "11" | "12" | "13" | "14" | "15" | "16" | "17" | "18" | "19" | "20" | "21" | "22" | "X" | "Y";
+                seed?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Transform"][];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    watched_folder_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WatchedFolder"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    watched_folder_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedWatchedFolderRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WatchedFolder"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    watched_folder_trial_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TrialRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Address"];
                 };
             };
             /** @description Refused. */

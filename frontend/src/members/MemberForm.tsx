@@ -18,18 +18,19 @@ export function MemberForm({ member, onClose }: { member?: Schemas["Member"]; on
       can_check: member?.can_check ?? false,
       can_sign: member?.can_sign ?? false,
       is_active: member?.is_active ?? true,
+      reset_two_factor: false,
     },
   });
   const viewer = form.values.role === "viewer";
-  const submit = async ({ username, password, is_active, ...rest }: typeof form.values) => {
+  const submit = async ({ username, password, is_active, reset_two_factor, ...rest }: typeof form.values) => {
     const common = { ...rest, ...(viewer && { can_check: false, can_sign: false }) };
     await unwrap(
       member
         ? api.PATCH("/api/members/{id}/", {
             params: { path: { id: member.id } },
-            body: { ...common, is_active, password: password || undefined },
+            body: { ...common, is_active, reset_two_factor, password: password || undefined },
           })
-        : api.POST("/api/members/", { body: { ...common, username, password } }),
+        : api.POST("/api/members/", { body: { ...common, username, password, password_is_temporary: true } }),
     );
     await queries.invalidateQueries();
     onClose();
@@ -56,10 +57,21 @@ export function MemberForm({ member, onClose }: { member?: Schemas["Member"]; on
       </Group>
       <NewPasswordInput
         label={member ? "New password" : "Password"}
-        description={member ? "Leave it empty to keep the current one." : "At least 10 characters. They can change it."}
+        description={
+          member
+            ? "Leave it empty to keep the current one. A new one ends their logins, revokes their tokens, and works once."
+            : "At least 10 characters. They replace it when they first sign in."
+        }
         required={!member}
         {...form.getInputProps("password")}
       />
+      {member?.two_factor && (
+        <Checkbox
+          label="Turn off their two-factor sign-in"
+          description="For a lost phone. They can turn it on again."
+          {...form.getInputProps("reset_two_factor", { type: "checkbox" })}
+        />
+      )}
       <Radio.Group label="Role" {...form.getInputProps("role")}>
         <Stack gap="xs" mt={6}>
           {Object.entries(ROLES).map(([role, { name, may }]) => (

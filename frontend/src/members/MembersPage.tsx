@@ -28,7 +28,7 @@ export function MembersPage() {
         </Button>
       }
     >
-      <List columns={["Name", "Username", "Role", "Grants", "Account", "Last sign-in", ""]}>
+      <List columns={["Name", "Username", "Role", "Grants", "Account", "Two-factor", "Last sign-in", ""]}>
         {members.data.map((member) => (
           <Table.Tr key={member.id}>
             <Table.Td fw={600} className="wraps">
@@ -42,6 +42,7 @@ export function MembersPage() {
             <Table.Td>
               {member.is_active ? <Status tone="good">Active</Status> : <Status tone="neutral">Deactivated</Status>}
             </Table.Td>
+            <Table.Td>{member.two_factor ? "On" : "Off"}</Table.Td>
             <Table.Td c="dimmed">{member.last_login ? moment(member.last_login) : "Never"}</Table.Td>
             <Table.Td ta="right">
               <Button

@@ -4,7 +4,6 @@ import { Anchor, AppShell, Group, Text } from "@mantine/core";
 import { Link, Outlet, useLocation } from "react-router";
 
 import { AccountMenu } from "../account/AccountMenu";
-import { ExpiredLogin } from "../account/ExpiredLogin";
 import { useMe } from "../account/me";
 import { Logo } from "./Logo";
 import { ThemeSwitch } from "./ThemeSwitch";
@@ -29,6 +28,7 @@ export function Shell() {
             {tab("/", "Cases", pathname === "/" || pathname.startsWith("/cases"))}
             {tab("/datasets", "Data sets", /^\/(datasets|versions|imports)/.test(pathname))}
             {me.role === "admin" && tab("/members", "Members", pathname === "/members")}
+            {me.role === "admin" && tab("/system", "System", pathname === "/system")}
           </Group>
           <Text size="sm" c="dimmed" truncate visibleFrom="sm">
             {me.lab_name}
@@ -40,7 +40,6 @@ export function Shell() {
       <AppShell.Main className="shell-main">
         <Outlet />
       </AppShell.Main>
-      <ExpiredLogin />
     </AppShell>
   );
 }
