@@ -20,12 +20,10 @@ def assign(probabilities: Floats, fixed: Mapping[int, int]) -> tuple[Indices, Fl
 
     The columns are `CLASSES`, then `NO_CLASS`. `fixed` gives the columns of rows that a person has decided.
     """
-    costs = -np.log(np.maximum(probabilities, 1e-9), dtype=np.float64)
+    costs, complements = _costs(probabilities), _complements(len(probabilities))
     for row, column in fixed.items():
         costs[row] = FORBIDDEN
         costs[row, column] = 0
-    ploidy = max(round(len(costs) / 23), 2)
-    complements = [np.repeat(np.arange(NO_CLASS), [ploidy] * 22 + [ploidy - y, y]) for y in range(ploidy // 2 + 1)]
     best, columns = _cheapest(costs, complements)
     margins = np.empty(len(costs))
     for row, column in enumerate(columns):
@@ -33,6 +31,22 @@ def assign(probabilities: Floats, fixed: Mapping[int, int]) -> tuple[Indices, Fl
         without[row, column] += FORBIDDEN
         margins[row] = _cheapest(without, complements)[0] - best
     return columns, expit(margins).astype(np.float32)
+
+
+def likeliest_classes(probabilities: Floats) -> Indices:
+    """What `assign` gives for one cell's probabilities of the 24 classes, where each row must take one."""
+    costs = np.pad(_costs(probabilities), ((0, 0), (0, 1)), constant_values=FORBIDDEN)
+    return _cheapest(costs, _complements(len(costs)))[1]
+
+
+def _costs(probabilities: Floats) -> np.ndarray:
+    return np.asarray(-np.log(np.maximum(probabilities, 1e-9), dtype=np.float64))
+
+
+def _complements(count: int) -> list[Indices]:
+    """The classes of a normal cell of each sex, with as many sets as fit this count."""
+    ploidy = max(round(count / 23), 2)
+    return [np.repeat(np.arange(NO_CLASS), [ploidy] * 22 + [ploidy - y, y]) for y in range(ploidy // 2 + 1)]
 
 
 def _cheapest(costs: np.ndarray, complements: list[Indices]) -> tuple[float, Indices]:

@@ -10,8 +10,8 @@ from pycocotools.mask import iou
 from scipy.optimize import linear_sum_assignment
 
 from inference.analyzer import Analyzer
-from inference.arrays import Floats, Indices
-from inference.classification.assignment import assign
+from inference.arrays import Indices
+from inference.classification.assignment import likeliest_classes
 from inference.devices import mixed_precision
 from inference.errors import InputError
 from inference.evaluation.predictions import CellRow, Predictions, Row
@@ -38,7 +38,7 @@ def predict(model: Path, recipe: Recipe | None, corpus: Corpus, holdout: Holdout
             opinions = analyzer.committee.opinions(specimens)
         fused = np.mean(opinions, axis=0)
         variants = {SUM_RULE: fused.argmax(axis=1)}
-        variants[PAIRS_EXPECTED] = _with_pairs(fused) if batch.one_cell else variants[SUM_RULE]
+        variants[PAIRS_EXPECTED] = likeliest_classes(fused) if batch.one_cell else variants[SUM_RULE]
         if len(opinions) > 1:
             for number, (network, opinion) in enumerate(zip(analyzer.model.classifiers, opinions, strict=True), 1):
                 variants[f"Member {number}: {network.name}"] = opinion.argmax(axis=1)
@@ -67,10 +67,6 @@ def predict(model: Path, recipe: Recipe | None, corpus: Corpus, holdout: Holdout
     for row in rows:
         row["predicted"] = row["variants"][PAIRS_EXPECTED if recipe is None else recipe.headline or SUM_RULE]
     return Predictions(rows=rows, cells=cells)
-
-
-def _with_pairs(probabilities: Floats) -> Indices:
-    return assign(np.pad(probabilities, ((0, 0), (0, 1))), {})[0].clip(max=len(CLASSES) - 1)
 
 
 def _studies(

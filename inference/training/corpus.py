@@ -144,7 +144,7 @@ def _key(examples: Sequence[Example], one_cell: bool, tracer: str) -> str:
     digest = hashlib.sha256(json.dumps([one_cell, tracer, [example.digest for example in examples]]).encode())
     for each in (chromosome for example in examples for chromosome in example.chromosomes):
         digest.update(repr((each.label, list(each.box), each.ends, each.rearranged)).encode())
-        digest.update(each.mask.to_bytes() if each.mask else b"")
+        digest.update(each.mask or b"")
     return digest.hexdigest()
 
 

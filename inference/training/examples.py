@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from inference.arrays import Floats
 from inference.errors import InputError
 from inference.karyotype import CLASSES
-from inference.masks import Mask
 from inference.splits import TRAIN, Place
 
 Holdout = int | str
@@ -22,7 +21,8 @@ class Labelled:
     label: str
     box: Sequence[float]
     """x, y, width and height, tight."""
-    mask: Mask | None = None
+    mask: bytes | None = None
+    """From `Mask.to_bytes`, since a run holds millions."""
     ends: Floats | None = None
     """The p end and the q end."""
     rearranged: bool = False

@@ -36,7 +36,7 @@ def prepare_cell(grey: Floats, chromosomes: Sequence[Labelled], labels: Indices,
     alone, oriented = np.zeros((2, len(chromosomes)), bool)
     for index, chromosome in enumerate(chromosomes):
         if chromosome.mask is not None:
-            axis, oriented[index] = _axis(chromosome.mask, chromosome.ends, stain.width)
+            axis, oriented[index] = _axis(Mask.from_bytes(chromosome.mask), chromosome.ends, stain.width)
             axes[index] = rescaled(axis, factor)
         misfit = np.abs(blob_boxes[1:] - boxes[index]).max(axis=1)
         if misfit.size and misfit.min() < 0.3 * WIDTH:

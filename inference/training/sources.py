@@ -58,7 +58,7 @@ def _labelled(shape: Shape, record: Record, margin: float) -> Labelled:
     return Labelled(
         shape.label,
         (x + inset, y + inset, width - 2 * inset, height - 2 * inset),
-        mask if mask and mask.area else None,
+        mask.to_bytes() if mask and mask.area else None,
         points[:, :2] if len(points) == 2 and points[:, 2].all() else None,
         bool(shape.extras.get("rearranged")),
     )
@@ -68,7 +68,7 @@ def synthetic(count: int) -> list[Example]:
     examples = []
     for seed in range(FIRST_SYNTHETIC_SEED, FIRST_SYNTHETIC_SEED + count):
         grey, truth = spread(seed, style=Style(crossings=seed % 5, touching=seed % 7))
-        chromosomes = [Labelled(each.label, each.mask.box, each.mask, each.axis[[0, -1]]) for each in truth.chromosomes]
+        chromosomes = [Labelled(c.label, c.mask.box, c.mask.to_bytes(), c.axis[[0, -1]]) for c in truth.chromosomes]
         content, name = png(grey), f"synthetic {seed}"
         digest, places = hashlib.sha256(content).hexdigest(), [ALL_LEARNT] * len(chromosomes)
         examples.append(Example(name, digest, partial(_grey, content), chromosomes, places, name, source="synthetic"))
@@ -83,7 +83,8 @@ def in_folds(examples: Sequence[Example], folds: int, seed: int, by_chromosome: 
         for pair in duplicates.alike([_signature(examples[index]) for index in some], least) if some else ():
             for twin in pair:
                 keys[some[twin]].append((loose, pair))
-    units, owners = [], []
+    units: list[Unit] = []
+    owners = []
     for index, example in enumerate(examples):
         labels = [each.label for each in example.chromosomes]
         if by_chromosome and not example.loose:
