@@ -22,12 +22,13 @@ class WorkerProcess:
         self._start()
 
     def _start(self) -> None:
-        # In its own session, Ctrl-C reaches the supervisor alone. The pipe closes if the supervisor is killed.
+        # In its own group, Ctrl-C reaches the supervisor alone. The pipe closes if the supervisor is killed.
+        # Not in its own session: Linux shares the cores out among sessions first, which would void its niceness.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "karyo", "worker", "--queue", self.queue, "--supervised"],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,  # Celery's chatter; the log goes to standard error.
-            start_new_session=True,
+            process_group=0,
         )
         self.started = time.monotonic()
 
