@@ -1780,6 +1780,7 @@ export interface components {
             /** @default  */
             actor_name: string;
             readonly action: string;
+            readonly topic: components["schemas"]["TopicEnum"];
             readonly target_type: string;
             readonly target_id: string;
             /** @description The target in words, unless it is the case or the actor. */
@@ -1861,8 +1862,10 @@ export interface components {
             assignee: number | null;
             /** @default  */
             readonly assignee_name: string;
+            urgency: components["schemas"]["UrgencyEnum"];
             /** Format: date */
             due_on: string | null;
+            readonly stage: components["schemas"]["StageEnum"];
             /** @description In ISCN; blank unless the case is signed. */
             readonly result: string;
             /**
@@ -1903,6 +1906,7 @@ export interface components {
             received_on?: string | null;
             /** Format: int64 */
             assignee?: number | null;
+            urgency?: components["schemas"]["UrgencyEnum"];
             /** Format: date */
             due_on?: string | null;
         };
@@ -2136,12 +2140,14 @@ export interface components {
             karyogram: components["schemas"]["Karyogram"];
         };
         Confusion: {
+            labels: components["schemas"]["ClassEnum"][];
             /** @description By true class, then by called class. */
             counts: number[][];
         };
         /** @description What was seen at the microscope. */
         CountRequest: {
             /** @default counted */
+            level: components["schemas"]["MicroscopeLevelEnum"];
             /** @description Chromosomes. */
             count: number;
             sex_chromosomes?: string;
@@ -2413,6 +2419,7 @@ export interface components {
             arguments: {
                 [key: string]: unknown;
             };
+            queue: components["schemas"]["QueueEnum"];
             /** @description Why it failed, in words for the user. */
             error: string;
             /** Format: date-time */
@@ -2935,6 +2942,7 @@ export interface components {
             recipe: string;
             options?: components["schemas"]["RecipeOptionsRequest"];
             /** @default test */
+            held_out: components["schemas"]["HeldOutEnum"];
             /**
              * @description Its model is given the same.
              * @default
@@ -3165,6 +3173,7 @@ export interface components {
             received_on?: string | null;
             /** Format: int64 */
             assignee?: number | null;
+            urgency?: components["schemas"]["UrgencyEnum"];
             /** Format: date */
             due_on?: string | null;
         };
@@ -3178,6 +3187,7 @@ export interface components {
         /** @description Only a cell without an image takes `level`, `count`, `sex_chromosomes` and `findings`. */
         PatchedCellChangeRequest: {
             /** @default counted */
+            level: components["schemas"]["MicroscopeLevelEnum"];
             /** @description Chromosomes. */
             count?: number;
             sex_chromosomes?: string;
@@ -3248,6 +3258,7 @@ export interface components {
         PlannedCase: {
             readonly accession: string;
             patient: components["schemas"]["Patient"];
+            readonly specimen: components["schemas"]["SpecimenEnum"];
             readonly indication: string;
             /** @description The clinician who asked for the study. */
             readonly referrer: string;
@@ -3255,6 +3266,7 @@ export interface components {
             readonly collected_on: string | null;
             /** Format: date */
             readonly received_on: string | null;
+            readonly urgency: components["schemas"]["UrgencyEnum"];
             /** Format: date */
             readonly due_on: string | null;
             /** @default  */
@@ -3304,6 +3316,7 @@ export interface components {
         /** @enum {string} */
         QueueEnum: "interactive" | "bulk" | "training";
         QueueLoad: {
+            queue: components["schemas"]["QueueEnum"];
             waiting: number;
             running: number;
             /** Format: date-time */
@@ -3427,6 +3440,8 @@ export interface components {
             name: string;
             version: components["schemas"]["VersionLink"];
             recipe: string;
+            held_out: components["schemas"]["HeldOutEnum"];
+            phase: components["schemas"]["PhaseEnum"];
             /** @description Why it failed, and what to do. */
             error: string;
             /**
@@ -3467,6 +3482,8 @@ export interface components {
             name: string;
             version: components["schemas"]["VersionLink"];
             recipe: string;
+            held_out: components["schemas"]["HeldOutEnum"];
+            phase: components["schemas"]["PhaseEnum"];
             /** @description Why it failed, and what to do. */
             error: string;
             /**
@@ -3522,10 +3539,13 @@ export interface components {
             recipe: string;
             options?: components["schemas"]["RecipeOptionsRequest"];
             /** @default test */
+            held_out: components["schemas"]["HeldOutEnum"];
         };
         RunStep: {
             readonly id: number;
             name: string;
+            task: components["schemas"]["TaskEnum"];
+            phase: components["schemas"]["PhaseEnum"];
             /**
              * Format: double
              * @description While its worker decodes the images: the share done.
@@ -3574,7 +3594,9 @@ export interface components {
              */
             file: string;
             /** @description By default UTF-8. */
+            encoding?: components["schemas"]["EncodingEnum"];
             /** @description Needed if dates such as 01/02/1980 could be read both ways. */
+            date_order?: components["schemas"]["DateOrderEnum"];
             /**
              * @description Only say how the file is understood.
              * @default false
@@ -3722,6 +3744,7 @@ export interface components {
             name: string;
             /** @description The hash of its weights; blank until it is ready. */
             digest: string;
+            origin: components["schemas"]["ModelOriginEnum"];
             readonly live: boolean;
             /** @description It is ready, and its weights are installed. */
             readonly usable: boolean;
@@ -3938,6 +3961,7 @@ export interface components {
             enabled: boolean;
             /** @description How files are named. */
             pattern: string;
+            /** @description On the server. Only KARYO_WATCH_DIR changes it. */
             readonly path: string;
             /** Format: date-time */
             readonly scanned_at: string | null;
@@ -3949,6 +3973,7 @@ export interface components {
         Worker: {
             /** @description Its host and process id. */
             name: string;
+            queue: components["schemas"]["QueueEnum"];
             /** Format: date-time */
             readonly started_at: string;
             /** Format: date-time */
