@@ -12,11 +12,16 @@ import { DatasetsPage } from "./datasets/DatasetsPage";
 import { ImportPage } from "./datasets/imports/ImportPage";
 import { VersionPage } from "./datasets/versions/VersionPage";
 import { MembersPage } from "./members/MembersPage";
+import { ModelPage } from "./models/ModelPage";
+import { ModelsPage } from "./models/ModelsPage";
 import { Crashed } from "./shell/Crashed";
 import { NotFound } from "./shell/NotFound";
 import { Shell } from "./shell/Shell";
 import { SystemPage } from "./system/SystemPage";
 import { TokensPage } from "./tokens/TokensPage";
+import { RunPage } from "./training/RunPage";
+import { TrainingPage } from "./training/TrainingPage";
+import { TransformsPage } from "./training/TransformsPage";
 
 export const router = createBrowserRouter([
   { path: "/setup", element: <SetupPage />, errorElement: <Crashed /> },
@@ -38,6 +43,11 @@ export const router = createBrowserRouter([
               { path: "/datasets/:datasetId/:tab?", element: <DatasetPage /> },
               { path: "/versions/:versionId", element: <VersionPage /> },
               { path: "/imports/:importId", element: <ImportPage /> },
+              { path: "/training", element: <TrainingPage /> },
+              { path: "/training/transforms", element: <TransformsPage /> },
+              { path: "/runs/:runId", element: <RunPage /> },
+              { path: "/models", element: <ModelsPage /> },
+              { path: "/models/:modelId", element: <ModelPage /> },
               { path: "/members", element: <MembersPage /> },
               { path: "/system", element: <SystemPage /> },
               { path: "/tokens", element: <TokensPage /> },

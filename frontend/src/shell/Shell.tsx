@@ -27,6 +27,8 @@ export function Shell() {
           <Group component="nav" h="100%" gap={0} wrap="nowrap" mr="auto">
             {tab("/", "Cases", pathname === "/" || pathname.startsWith("/cases"))}
             {tab("/datasets", "Data sets", /^\/(datasets|versions|imports)/.test(pathname))}
+            {tab("/training", "Training", /^\/(training|runs)/.test(pathname))}
+            {tab("/models", "Models", pathname.startsWith("/models"))}
             {me.role === "admin" && tab("/members", "Members", pathname === "/members")}
             {me.role === "admin" && tab("/system", "System", pathname === "/system")}
           </Group>

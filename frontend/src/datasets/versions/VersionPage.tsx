@@ -2,7 +2,7 @@ import { Anchor, Button, Code, SimpleGrid, Table, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "react-router";
 
-import { useCanWrite } from "../../account/me";
+import { useCanWrite, useMe } from "../../account/me";
 import { hasStatus, type Schemas } from "../../api/client";
 import { SPECIMENS } from "../../cases/names";
 import { List } from "../../shell/List";
@@ -30,6 +30,7 @@ const COLUMNS = {
 export function VersionPage() {
   const query = useQuery(versionQuery(Number(useParams().versionId)));
   const canWrite = useCanWrite();
+  const isAdmin = useMe().role === "admin";
   if (hasStatus(query.error, 404)) return <NotFound />;
   if (!query.data) return <Pending query={query} />;
 
@@ -40,9 +41,16 @@ export function VersionPage() {
       title={`${version.dataset_name}, version ${version.number}`}
       beside={version.finished_at && <Hint>Frozen {moment(version.finished_at)}</Hint>}
       actions={
-        <Button variant="default" component={Link} to={`/datasets/${version.dataset}/versions`}>
-          All versions
-        </Button>
+        <>
+          <Button variant="default" component={Link} to={`/datasets/${version.dataset}/versions`}>
+            All versions
+          </Button>
+          {card && isAdmin && (
+            <Button component={Link} to={`/training?new=${version.id}`}>
+              Train a model
+            </Button>
+          )}
+        </>
       }
     >
       <Working on={version} doing="Freezing" />
