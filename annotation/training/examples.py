@@ -1,5 +1,6 @@
 """A version's images as training takes them, and which of them a model cannot have seen."""
 
+from base64 import b64decode
 from collections.abc import Hashable, Set
 
 from django.db.models import F
@@ -7,7 +8,7 @@ from django.db.models.functions import Coalesce
 
 from annotation.cases.models import Cell
 from annotation.datasets import versions
-from annotation.datasets.labels import ends_of, mask_of
+from annotation.datasets.labels import Label, ends_of
 from annotation.datasets.models import Crop, Entry, Version
 from inference.training.examples import Example, Labelled
 
@@ -15,22 +16,23 @@ from inference.training.examples import Example, Labelled
 def example_of(frozen: versions.Frozen) -> Example:
     """It is named by keys, so that nothing made from it holds an identifier."""
     entry, places = frozen.entry, frozen.places
-    chromosomes = [
-        Labelled(each["label"], each["box"], mask_of(each), ends_of(each), each.get("rearranged", False))
-        for each in frozen.labels
-    ]
     entry.snapshot = None  # Frees the stored labels.
     return Example(
         name=entry.key,
         digest=entry.file_hash,
         grey=versions.Frozen(entry, frozen.image, frozen.checked, []).grey,
-        chromosomes=chromosomes,
+        chromosomes=[_labelled(label) for label in frozen.labels],
         places=places,
         case="" if entry.patient_key is None else f"patient:{entry.patient_key}",
         cell=entry.karyotype_key,
         loose=isinstance(frozen.image, Crop),
         abnormal=entry.abnormal,
     )
+
+
+def _labelled(label: Label) -> Labelled:
+    mask = b64decode(label["mask"]) if "mask" in label else None
+    return Labelled(label["label"], label["box"], mask, ends_of(label), label.get("rearranged", False))
 
 
 def seen(version: Version, learnt: Set[str]) -> set[str]:

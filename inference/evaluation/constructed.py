@@ -10,12 +10,11 @@ from typing import TypedDict
 
 import numpy as np
 
-from inference.arrays import Floats
-from inference.classification.assignment import assign
+from inference.classification.assignment import likeliest_classes
 from inference.evaluation.predictions import Row
 from inference.karyotype import CLASSES
 
-MOST = 600
+MOST = 5000
 """Of each kind."""
 NORMAL = [sorted([*CLASSES[:22], *CLASSES[:22], *sex]) for sex in ("XX", "XY")]
 
@@ -46,5 +45,5 @@ def constructed(cells: Sequence[Sequence[Row]]) -> Outcomes:
 
 
 def _copies(rows: Sequence[Row], label: str) -> int:
-    options: Floats = np.array([[*row["probabilities"], 0] for row in rows], np.float32)
-    return int(np.count_nonzero(assign(options, {})[0] == CLASSES.index(label)))
+    classes = likeliest_classes(np.array([row["probabilities"] for row in rows], np.float32))
+    return int(np.count_nonzero(classes == CLASSES.index(label)))

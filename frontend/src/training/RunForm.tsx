@@ -13,7 +13,12 @@ import { VersionSelect } from "./parts";
 import { backbonesQuery, estimateQuery } from "./queries";
 import { duration, HELD_OUT } from "./words";
 
-const FEATURES = { c1: "c1", c2: "c2", c3: "c3", c4: "c4" };
+const FEATURES = {
+  c1: "c1: band profile",
+  c2: "c2: standardised band profile",
+  c3: "c3: size, band and width profiles",
+  c4: "c4: size alone",
+};
 const GROUPINGS = { 1: "1–7, 8–15, the rest", 2: "1–5, 6–15 with X, the rest" };
 const NUMBERS = {
   minutes: "Minutes a network",

@@ -9,7 +9,6 @@ from annotation.jobs import worker
 from annotation.jobs.models import Job
 from annotation.registry import admission, services
 from annotation.training import comparing, steps
-from inference.evaluation import constructed
 from inference.karyotype import CLASSES
 from inference.training import members
 from inference.training.corpus import Batch, Corpus
@@ -93,7 +92,6 @@ def networks(monkeypatch):
 
     monkeypatch.setattr(members, "train_member", train_member)
     monkeypatch.setattr(admission, "try_out", services.facts)
-    monkeypatch.setattr(constructed, "MOST", 4)
     for module in (steps, comparing):
         monkeypatch.setattr(module, "prepare", prepare)
         monkeypatch.setattr(module, "predict", predict)

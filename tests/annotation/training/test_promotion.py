@@ -16,8 +16,8 @@ def test_a_sound_candidate_goes_live_at_once_and_is_rolled_back_once(trainer, ne
     assert comparison["patients"] == 1
     assert [(line["count"], line["candidate"], line["worse"]) for line in comparison["lines"]] == [
         (46, "100.00%", False),
-        (4, "100.00%", False),
-        (4, "100.00%", False),
+        (24, "100.00%", False),
+        (24, "100.00%", False),
     ]
     assert api.post(f"/api/models/{model}/promote/").status_code == 403
     trainer.post(f"models/{model}/promote")
@@ -60,7 +60,6 @@ def test_a_candidate_that_is_as_accurate_but_hides_trisomies_is_asked_for_again(
 
     predict = comparing.predict
     monkeypatch.setattr(comparing, "predict", hesitant)
-    monkeypatch.setattr("inference.evaluation.constructed.MOST", 24)
     model = trainer.finished(trainer.train(trainer.version()))["model"]["id"]
     assert trainer.refused(f"models/{model}/promote", status=409).startswith("Constructed trisomies found: 95.83%")
 
