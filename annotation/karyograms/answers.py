@@ -137,6 +137,8 @@ class KaryogramSerializer(Answer):
     stamp = IntegerField(help_text="Grows with every change, the model's included.")
     busy = BooleanField(help_text="An analysis or a suggestion is on its way.")
     editable = BooleanField()
+    signed = BooleanField(help_text="Its case is signed, so nobody can edit it.")
+    rejection = CharField(help_text="Why the cell is not used; blank if it is.")
     accepted = AcceptanceSerializer(allow_null=True, help_text="Null while the cell is unreviewed.")
     count = IntegerField(help_text="Counting dots if there are any, otherwise chromosomes.")
     sex = CharField()

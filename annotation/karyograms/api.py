@@ -11,8 +11,8 @@ from rest_framework.views import APIView
 
 from annotation.cases.api import KEEP_IN_BROWSER
 from annotation.cases.models import Case, Cell
-from annotation.jobs.models import JobState
-from annotation.jobs.services import hurry
+from annotation.jobs.models import JobState, Queue
+from annotation.jobs.services import hurry, wake
 from annotation.karyograms import answers, drawing, edits, pictures, screen, store
 from annotation.karyograms.requests import ClassQuerySerializer, EditSerializer
 from annotation.labs import audit
@@ -37,9 +37,19 @@ class KaryogramView(CellView):
     def get(self, request: Request, pk: int) -> Response:
         """All that the cell screen draws. Opening a cell that waits for its analysis moves it to the front."""
         cell = self.get_object()
+        audit.record_view(self.member, cell.case)
         if cell.job and cell.job.state == JobState.QUEUED:
             hurry(cell.job)
         return Response(screen.karyogram(store.read(cell), self.member), headers=NO_STORE)
+
+
+class EditAnswer(Response):
+    """Wakes the model only once it has been sent, so that the person waits neither for the broker nor for a core."""
+
+    def close(self) -> None:
+        super().close()
+        if self.data["karyogram"]["busy"]:
+            wake(Queue.INTERACTIVE)
 
 
 class EditsView(CellView):
@@ -67,7 +77,7 @@ class EditsView(CellView):
             conflict = {"detail": str(error), "code": error.code, "edits": [screen.history_entry(e) for e in since]}
             return Response(conflict | {"karyogram": self.screen()}, status.HTTP_409_CONFLICT)
         result = {"revision": edit.revision, "summary": edit.summary, "changed": edit.changed}
-        return Response(result | {"karyogram": self.screen()})
+        return EditAnswer(result | {"karyogram": self.screen()})
 
 
 class SheetView(CellView):
@@ -85,7 +95,7 @@ class SheetView(CellView):
 
 
 class ChromosomePictureView(LabView[Cell]):
-    queryset = Cell.objects.all()
+    queryset = Cell.objects.imaged()
     straight = False
 
     @extend_schema(responses={(200, "image/png"): OpenApiTypes.BINARY})
@@ -100,7 +110,7 @@ class ChromosomePictureView(LabView[Cell]):
 
 
 class ProfilesView(LabView[Cell]):
-    queryset = Cell.objects.all()
+    queryset = Cell.objects.imaged()
 
     @extend_schema(parameters=[ClassQuerySerializer], responses=answers.ProfileSerializer(many=True))
     def get(self, request: Request, pk: int) -> Response:

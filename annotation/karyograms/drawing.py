@@ -17,6 +17,11 @@ TOLERANCE = 0.7
 """How far an outline may stray from the pixels' edges: just enough to hide their steps. More for a large mask."""
 FULL_DETAIL = 250_000
 """A mask with a larger box than this many pixels is outlined at a fraction of its size."""
+KEPT = 2048
+"""The drawings of this many chromosomes are kept, so that an edit works out only those that it changed."""
+
+Points = tuple[tuple[float, ...], ...]
+"""Tuples of numbers, unlike lists, cost the garbage collector nothing while they are kept."""
 
 
 def rounded(values: Floats, decimals: int = 2) -> Any:
@@ -29,10 +34,14 @@ def rings_of(mask: Mask) -> list[Floats]:
     return [rescaled(ring, step) for ring in reduced(mask, step).rings(tolerance)]
 
 
-@lru_cache(maxsize=4096)
-def outline(stored_mask: bytes) -> tuple[Box, list[Floats]]:
+def _pairs(points: Floats) -> Points:
+    return tuple(map(tuple, rounded(points)))
+
+
+@lru_cache(maxsize=KEPT)
+def outline(stored_mask: bytes) -> tuple[Box, tuple[Points, ...]]:
     mask = Mask.from_bytes(stored_mask)
-    return mask.box, rings_of(mask)
+    return mask.box, tuple(map(_pairs, rings_of(mask)))
 
 
 def turned(points: Floats, degrees: float) -> Floats:
@@ -53,18 +62,23 @@ def picture_url(cell_id: int, name: str, item: Item, view: str) -> str:
 
 def pose(item: Item) -> dict[str, Any]:
     """Its axis and centromere, the angle that stands it upright, and how far it then reaches from the centromere."""
-    axis = item.axis_from_p
-    centromere = point_at(axis, item.centromere_from_p)
-    angle = upright_angle(axis) if item.angle is None else item.angle
-    upright = turned(np.concatenate(outline(item.mask)[1]) - centromere, angle)
+    return dict(_pose(item.mask, item.axis_from_p.tobytes(), item.centromere_from_p, item.angle, item.mirrored))
+
+
+@lru_cache(maxsize=KEPT)
+def _pose(mask: bytes, points: bytes, fraction: float, chosen_angle: float | None, mirrored: bool) -> dict[str, Any]:
+    axis = np.frombuffer(points, np.float32).reshape(-1, 2)
+    centromere = point_at(axis, fraction)
+    angle = upright_angle(axis) if chosen_angle is None else chosen_angle
+    upright = turned(np.concatenate(outline(mask)[1]) - centromere, angle)
     (left, above), (right, below) = rounded(np.stack([-upright.min(axis=0), upright.max(axis=0)]))
-    if item.mirrored:
+    if mirrored:
         left, right = right, left
     return {
-        "axis": rounded(axis),
+        "axis": _pairs(axis),
         "length": round(length(axis), 2),
         "centromere": rounded(centromere),
-        "centromere_fraction": round(item.centromere_from_p, 4),
+        "centromere_fraction": round(fraction, 4),
         "angle": round(angle, 2),
         "extent": {"left": left, "right": right, "above": above, "below": below},
     }

@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import Q
 
 from annotation.cases.files import display_url
-from annotation.cases.models import Case, Cell
+from annotation.cases.models import Case, Cell, Stage
 from annotation.jobs.models import Job, JobState
 from annotation.karyograms import edits, pixels, store
 from annotation.karyograms.drawing import outline, picture_url, pose, rounded
@@ -31,7 +31,7 @@ def karyogram(stored: Stored, member: Member) -> Json:
     in_turn = Cell.objects.imaged().filter(Q(rejection="") | Q(pk=cell.pk), case_id=cell.case_id)
     siblings = list(in_turn.order_by("number").values_list("pk", flat=True))
     position = siblings.index(cell.pk) if cell.pk in siblings else 0
-    accepted, ordered = state.accepted, state.in_order()
+    accepted, ordered, signed = state.accepted, state.in_order(), cell.case.stage == Stage.SIGNED
     numbers, recurring = _numbers(state), _recurring(cell, state)
     return {
         "cell": cell.pk,
@@ -54,7 +54,9 @@ def karyogram(stored: Stored, member: Member) -> Json:
         "revision": row.revision,
         "stamp": row.stamp,
         "busy": _is_busy(stored),
-        "editable": member.has_role(Role.TECHNOLOGIST),
+        "editable": member.has_role(Role.TECHNOLOGIST) and not signed,
+        "signed": signed,
+        "rejection": cell.rejection,
         "accepted": accepted and {"level": accepted["level"], "by": accepted["name"], "at": accepted["at"]},
         "count": state.count,
         "sex": state.sex,
@@ -205,8 +207,8 @@ def _chromosome(cell: Cell, name: str, item: Item) -> Json:
     alternatives = [{"label": label, "probability": probability} for label, probability in item.alternatives]
     suggestion = {"label": item.suggested_label, "score": item.score, "alternatives": alternatives}
     return _in_karyogram(cell, name, item) | {
-        "outline": [rounded(ring) for ring in rings],
-        "box": list(box),
+        "outline": rings,
+        "box": box,
         "straightened": item.straightened,
         "rotated": item.angle is not None,
         "label": item.label,

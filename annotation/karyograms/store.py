@@ -14,8 +14,7 @@ from django.db.models import QuerySet
 
 from annotation.cases.models import Cell
 from annotation.cases.quality import quality
-from annotation.jobs.models import Queue
-from annotation.jobs.services import enqueue
+from annotation.jobs.models import Job, Queue
 from annotation.karyograms import pixels
 from annotation.karyograms.drawing import rings_of, rounded
 from annotation.karyograms.models import Chromosome, Karyogram
@@ -98,8 +97,10 @@ def writing(
         if not karyogram.stamp:
             Karyogram.objects.get_or_create(cell_id=cell.pk, lab_id=cell.lab_id)
         if state.pending:
-            job = enqueue(SUGGESTION_JOB, lab_id=cell.lab_id, queue=Queue.INTERACTIVE, cell=cell.pk)
-            columns["suggestion_job"] = job
+            # No worker is woken here: `api.EditAnswer` does that, and failing that the sweep.
+            columns["suggestion_job"] = Job.objects.create(
+                lab_id=cell.lab_id, name=SUGGESTION_JOB, queue=Queue.INTERACTIVE, arguments={"cell": cell.pk}
+            )
         if not Karyogram.objects.filter(pk=cell.pk, stamp=karyogram.stamp).update(**columns):
             raise OutdatedError
         _write_chromosomes(cell, stored.state.chromosomes, state.chromosomes)

@@ -1,9 +1,11 @@
 """Arranging, annotating and accepting."""
 
+import io
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from inference.geometry import point_at
@@ -188,6 +190,33 @@ def test_tab_goes_through_doubts_and_enter_accepts_and_opens_the_next_cell(seed,
         screen.page.get_by_role("button", name="Other ways to accept").click()
         screen.page.get_by_role("menuitem", name="Withdraw").click()
     assert screen.stored()["accepted"] is None
+
+
+def test_a_flag_shows_where_and_comes_first_if_it_recurs(seed, open_cell, slide):
+    def flagged(drawn, label):
+        return replace(drawn.of(label), doubts=("structure",), oddity=(0.6, 0.8))
+
+    other, unsure = drawn_slide(2), replace(slide.of("9"), score=0.5, doubts=("class",))
+    cells = [
+        slide.found(without=[slide.of("5"), slide.of("9")], plus=[flagged(slide, "5"), unsure]),
+        other.found(without=[other.of("5")], plus=[flagged(other, "5")]),
+    ]
+    screen = open_cell(seed(cells)[0])
+    box = screen.box(screen.slot("5")[1])
+
+    def bracket():
+        """The rows beside the chromosome that have the warning's colour, as fractions of its height."""
+        beside = box | {"x": box["x"] + box["width"] + 3, "width": 4}
+        pixels = np.asarray(Image.open(io.BytesIO(screen.page.screenshot(clip=beside)))).astype(int)
+        return np.flatnonzero((pixels[..., 0] - pixels[..., 2] > 150).any(axis=1)) / box["height"]
+
+    assert bracket()[[0, -1]] == pytest.approx([0.6, 0.8], abs=0.08)
+    screen.press("Tab")
+    expect(screen.selected).to_have_accessible_name("Chromosome 5, doubtful, unusual bands")
+    expect(screen.page.get_by_text("Unusual bands in the q arm, also in 1 other cell.")).to_be_visible()
+    with screen.edit():
+        screen.press("Space")
+    assert not bracket().size
 
 
 def test_the_model_keeps_a_persons_class_when_it_classifies_or_analyses_again(screen, slide):

@@ -110,6 +110,20 @@ def test_an_edit_whose_answer_is_lost_is_applied_once(screen):
     assert screen.chromosome(name)["axis"][0] == before["axis"][-1]
 
 
+def test_an_edit_to_a_case_that_was_signed_meanwhile_is_explained_and_kept(screen):
+    signed = screen.stored() | {"signed": True, "editable": False}
+    screen.page.route("**/karyogram/", lambda route: route.fulfill(json=signed))
+    screen.page.route(
+        "**/edits/", lambda route: route.fulfill(status=409, json={"code": "signed", "detail": "Signed."})
+    )
+    screen.sprite(screen.slot("7")[0]).click()
+    screen.press("9")
+    screen.says("Signed. Your work is kept")
+    expect(screen.page.get_by_text("Read only")).to_be_visible()
+    screen.page.get_by_role("button", name="Discard my 1 edit").click()
+    expect(screen.place("7").get_by_role("option")).to_have_count(2)
+
+
 def test_a_refused_edit_does_not_hold_up_the_next_nor_turn_an_undo_on_another(screen):
     name = screen.slot("7")[0]
     with screen.edit():

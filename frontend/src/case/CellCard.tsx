@@ -5,9 +5,8 @@ import { Link } from "react-router";
 
 import { useCanWrite } from "../account/me";
 import { api, unwrap } from "../api/client";
-import { queries } from "../api/queries";
 import { type Cell, refreshCases } from "../cases/queries";
-import { karyogramQuery } from "../cell/queries";
+import { loadAhead } from "../cell/queries";
 import { complain } from "../shell/Problem";
 import { Status } from "../shell/Status";
 import { counted } from "../shell/words";
@@ -21,7 +20,7 @@ export function CellCard({ cell, onRemove }: { cell: Cell; onRemove: () => void 
         to={`/cells/${cell.id}`}
         className="cell-card-picture"
         aria-label={`Open cell ${cell.number}`}
-        onPointerEnter={() => cell.state === "ready" && void queries.prefetchQuery(karyogramQuery(cell.id))}
+        onPointerEnter={() => cell.state === "ready" && loadAhead(cell)}
       >
         <img src={cell.thumbnail_url} alt="" loading="lazy" draggable={false} />
       </Link>

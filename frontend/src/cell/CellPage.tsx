@@ -2,7 +2,7 @@ import "./cell.css";
 
 import { Center, Loader } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { useParams } from "react-router";
 
 import { UNADJUSTED } from "./canvas/picture";
@@ -14,6 +14,8 @@ import { useOutbox } from "./saving/outbox";
 import type { Karyogram } from "./types";
 
 const POLL_MS = 200;
+/** The next cell is asked for once this one has had time to appear. */
+const DRAWING_MS = 200;
 
 /** Loads a cell and the one after it. The view's settings carry over from cell to cell. */
 export function CellPage() {
@@ -27,11 +29,12 @@ export function CellPage() {
   });
   // Here, beside the query, so that an edit leaves the outbox in the very render that shows its result.
   const sending = useOutbox();
+  const answerDue = sending.edits.some(({ cell }) => cell === id) && !sending.obstacles[id];
   const { data, error, refetch } = useQuery({
     ...karyogramQuery(id),
     // A correction is answered at once; a first analysis may be far back in the queue.
     refetchInterval: ({ state }) =>
-      Boolean(state.data?.busy) && (state.data?.chromosomes.length ? POLL_MS : 5 * POLL_MS),
+      Boolean(state.data?.busy) && !answerDue && (state.data?.chromosomes.length ? POLL_MS : 5 * POLL_MS),
   });
 
   if (data) {
@@ -55,8 +58,13 @@ export function CellPage() {
 
 /** Apart from the screen, so that the next cell's arrival does not draw this one again. */
 function LoadNext({ after }: { after: Karyogram }) {
-  const shown = useQuery(bitmapQuery(after.image.url)).isSuccess;
-  const next = useQuery(karyogramQuery(shown ? after.next : null)).data;
+  const loaded = useQuery(bitmapQuery(after.image.url)).isSuccess;
+  const [shown, setShown] = useState<number>();
+  useEffect(() => {
+    const timer = setTimeout(() => loaded && setShown(after.cell), DRAWING_MS);
+    return () => clearTimeout(timer);
+  }, [loaded, after.cell]);
+  const next = useQuery(karyogramQuery(shown === after.cell ? after.next : null)).data;
   useQuery(bitmapQuery(next?.image.url));
   return null;
 }

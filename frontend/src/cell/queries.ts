@@ -14,7 +14,8 @@ export function karyogramQuery(id: number | null) {
   return queryOptions({
     queryKey: ["karyogram", id],
     queryFn: id === null ? skipToken : () => loadKaryogram(id),
-    staleTime: 0,
+    // Long enough that a click does not ask again for what pointing at its link has just loaded.
+    staleTime: 1000,
   });
 }
 
@@ -25,6 +26,12 @@ export function bitmapQuery(url: string | undefined) {
     staleTime: Infinity,
     gcTime: 10_000,
   });
+}
+
+/** Starts to load a cell that is about to be opened: its image and its chromosomes side by side. */
+export function loadAhead({ id, image_url }: { id: number; image_url: string | null }): void {
+  void queries.prefetchQuery(karyogramQuery(id));
+  if (image_url) void queries.prefetchQuery(bitmapQuery(image_url));
 }
 
 async function loadKaryogram(id: number): Promise<Karyogram> {

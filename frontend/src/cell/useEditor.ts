@@ -68,7 +68,8 @@ export function useEditor({ stored, sending, view, setView }: Opened, ask: (ques
     const named = "targets" in operation ? (operation.targets ?? []) : "target" in operation ? [operation.target] : [];
     const concerned = cell.chromosomes.filter((each) => named.includes(each.id) || touches.includes(each));
     const locked = concerned.some(({ id }) => cell.locked.has(id)) && (obstacle || !PAINTING.includes(operation.op));
-    if (!stored.editable) say("You can look at this cell, but not change it.");
+    if (stored.signed) say("This case is signed, so its cells cannot change.");
+    else if (!stored.editable) say("You can look at this cell, but not change it.");
     else if (conflict) say("Settle the conflict first: apply your edits or discard them.");
     else if (locked) say("That chromosome is locked until its new shape has been saved.");
     else return outbox.add(stored, operation, reshapes(operation) ? ids(concerned) : []);

@@ -69,6 +69,21 @@ def test_a_viewer_looks_but_does_not_edit_and_another_lab_sees_nothing(editor, c
     assert (editor.reload()["editable"], editor.view["revision"]) == (False, 0)
 
 
+def test_a_signed_case_is_read_only(editor, case):
+    case.stage = "signed"
+    case.save(update_fields=["stage"])
+    assert (editor.reload()["signed"], editor.view["editable"]) == (True, False)
+    assert editor.send("reclassify").json()["code"] == "signed"
+
+
+def test_an_edit_wakes_the_model_only_if_it_has_a_question(editor, wakes):
+    wakes.clear()
+    editor.do("mirror", target=editor.one("1"), mirrored=True)
+    assert wakes == []
+    editor.cut_the_pair()
+    assert wakes == ["interactive"]
+
+
 def test_a_cell_knows_its_neighbours_in_the_case(make_cell, make_case, open_cell):
     first, _, second, third = make_cell(), make_cell(case=make_case()), make_cell(), make_cell()
 

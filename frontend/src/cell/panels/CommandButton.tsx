@@ -1,4 +1,5 @@
 import { Menu } from "@mantine/core";
+import { IconArrowBigUp } from "@tabler/icons-react";
 
 import { type Command, type Screen, showKey } from "../commands/command";
 
@@ -7,7 +8,6 @@ interface Props {
   screen: Screen;
   disabled?: boolean;
   pressed?: boolean;
-
   detail?: string;
 }
 
@@ -26,7 +26,11 @@ export function CommandButton({ command, screen, disabled, pressed, detail = com
     >
       {command.icon && <command.icon size={18} stroke={1.7} />}
       <span className="cell-button-name">{command.name}</span>
-      <kbd>{key.replace("Shift+", "⇧")}</kbd>
+      <kbd>
+        {/* An icon, because the character would hold up the first cell for a further font. */}
+        {key.startsWith("Shift+") && <IconArrowBigUp size={9} />}
+        {key.replace("Shift+", "")}
+      </kbd>
     </button>
   );
 }

@@ -63,8 +63,9 @@ class Outbox {
       say("That edit was not made: the browser has no room to keep it. Wait until the earlier edits are saved.");
       return false;
     }
-    this.refresh();
+    // In this order, the server works while the page is drawn.
     if (!this.state.obstacles[cell]) void this.send(cell);
+    this.refresh();
     return true;
   }
 
@@ -132,7 +133,9 @@ class Outbox {
   private obstacleIn(error: unknown, edit: Waiting): Obstacle | undefined {
     if (!(error instanceof ApiError)) return { kind: "offline" };
     if (error.status === 401) return { kind: "signed-out" };
-    if (error.status === 409) {
+    if (error.status === 409 && (error.body as Conflict).code === "signed") {
+      void queries.invalidateQueries(karyogramQuery(edit.cell));
+    } else if (error.status === 409) {
       const conflict = error.body as Conflict;
       queries.setQueryData(karyogramQuery(edit.cell).queryKey, conflict.karyogram);
       return { kind: "conflict", conflict };

@@ -10,6 +10,7 @@ import { type Pose, upright } from "./pose";
 /** Pale fringes lie just outside a mask, so this many more pixels are shown. */
 const FRINGE = 1;
 const MAX_SIDE = 2048;
+const STEPS_AN_OCTAVE = 2;
 
 interface Sprite {
   picture: Picture;
@@ -32,7 +33,8 @@ export class Sprites {
       [-extent.left, -extent.above, extent.left + extent.right, extent.above + extent.below],
       FRINGE + 1,
     );
-    const resolution = Math.min(2 ** clamp(Math.ceil(Math.log2(scale)), -4, 2), MAX_SIDE / Math.max(box[2], box[3]));
+    const octaves = clamp(Math.ceil(STEPS_AN_OCTAVE * Math.log2(scale)) / STEPS_AN_OCTAVE, -4, 2);
+    const resolution = Math.min(2 ** octaves, MAX_SIDE / Math.max(box[2], box[3]));
     // The address of the straightened picture changes whenever the shape does.
     const look = [chromosome.straight_url, chromosome.angle, chromosome.mirrored, ...box].join();
     let sprite = this.kept.get(chromosome.id);

@@ -21,14 +21,15 @@ export function tagsOf(chromosomes: Chromosome[], unit: number): Map<string, Tag
     const around = grow(chromosome.box, 3 * unit);
     const neighbours = chromosomes.filter((other) => other !== chromosome && overlap(other.box, around));
     const tagged = neighbours.flatMap(({ id }) => tags.get(id) ?? []);
-    const obstacles = [...neighbours.flatMap(({ axis }) => axis), ...tagged.map(middle)];
+    const obstacles = [...neighbours.flatMap(rough), ...tagged.map(middle)];
     const room = (point: Point) => Math.min(1.7 * unit, gap(point, obstacles));
     const choices = spots(chromosome.axis, unit);
     const spot = nearest(choices, (each) => 0.02 * unit * choices.indexOf(each) - room(middle(each)));
 
+    const line = rough(chromosome);
     const clash = (colour: number) => {
-      const alike = neighbours.filter(({ id }) => tags.get(id)?.colour === colour).flatMap(({ axis }) => axis);
-      return -Math.min(2.5 * unit, ...alike.map((point) => gap(point, chromosome.axis)));
+      const alike = neighbours.filter(({ id }) => tags.get(id)?.colour === colour).flatMap(rough);
+      return -Math.min(2.5 * unit, ...alike.map((point) => gap(point, line)));
     };
     // Starting from its id keeps a chromosome's colour when others come and go.
     const own = [...chromosome.id].reduce((sum, letter) => sum + letter.charCodeAt(0), 0);
@@ -36,6 +37,10 @@ export function tagsOf(chromosomes: Chromosome[], unit: number): Map<string, Tag
     if (spot) tags.set(chromosome.id, { ...spot, colour: nearest(colours, clash) ?? 0 });
   }
   return tags;
+}
+
+function rough({ axis }: Chromosome): Point[] {
+  return axis.filter((_, index) => index % 3 === 0 || index === axis.length - 1);
 }
 
 export function along([x, y]: Point, [dx, dy]: Point, length: number): Point {
