@@ -27,6 +27,11 @@ class Cutouts:
     chosen: Indices
     """The rows that may be learnt from, or are judged. The others are context, such as for relative length."""
 
+    @property
+    def whole(self) -> bool:
+        """Whether there is enough of one cell to say what size is usual in it."""
+        return self.one_cell and len(self.pixels) >= 20
+
 
 def of_crop(grey: Floats) -> Bytes:
     """The chromosome in a crop of either polarity, at the crop's own scale."""

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from sklearn.metrics import f1_score
 from torch import Tensor, nn
 
 from inference.arrays import Bytes, Floats, Indices
@@ -15,12 +14,15 @@ from inference.ensemble.lesson import SquaresLesson
 from inference.ensemble.straightening import straighten
 from inference.karyotype import CLASSES
 from inference.networks import create_backbone
+from inference.stain import resized
 from inference.training.loop import Schedule, train
 from inference.training.session import Session
 
 HEAD_RATE = 20
 """Under SGD the new last layer learns this many times faster than the layers that ImageNet taught."""
 READ_AT_ONCE = 32
+USUAL_AREA, MOST_ZOOM = 2000, 4
+"""With its median chromosome this many pixels large, a cell's longest about spans the frame."""
 
 
 class Network(nn.Module):
@@ -58,6 +60,8 @@ def build(settings: Mapping[str, Any], session: Session | None) -> nn.Module:
 
 
 def fit(network: nn.Module, settings: Mapping[str, Any], cells: Sequence[Cutouts], session: Session) -> None:
+    from sklearn.metrics import f1_score  # Slow to load, and analysis has no use for it.
+
     order = np.random.default_rng(session.seed).permutation(len(cells))
     aside = int(settings["validation"] * len(cells))
     checked, checked_labels = _prepared([cells[n] for n in order[:aside]], settings)
@@ -93,10 +97,19 @@ def read(network: nn.Module, settings: Mapping[str, Any], cells: Sequence[Cutout
 
 def _prepared(cells: Sequence[Cutouts], settings: Mapping[str, Any]) -> tuple[list[Bytes], Indices]:
     """The chosen cutouts, straightened if the network wants that, and their labels."""
-    cutouts = [cell.pixels[row] for cell in cells for row in cell.chosen]
+    cutouts = [each for cell in cells for each in _scaled(cell)]
     if settings["straighten"]:
         cutouts = [cda.tight(straighten(cda.framed(each, settings["side"]))[0]) for each in cutouts]
     return cutouts, np.array([label for cell in cells for label in cell.labels], int)
+
+
+def _scaled(cell: Cutouts) -> list[Bytes]:
+    """The chosen cutouts: of a whole cell at one scale whatever the microscope, and a loose crop at its own."""
+    chosen = [cell.pixels[row] for row in cell.chosen]
+    if not cell.whole:
+        return chosen
+    factor = float(np.sqrt(USUAL_AREA / max(np.median([np.count_nonzero(each) for each in cell.pixels]), 1)))
+    return [resized(each.astype(np.float32), min(factor, MOST_ZOOM)).clip(0, 255).astype(np.uint8) for each in chosen]
 
 
 @torch.no_grad()

@@ -101,7 +101,7 @@ def _cut(pixels: Bytes) -> tuple[_Arm, _Arm] | None:
     cut = int(ends[0, 1])
     if not (grey[: cut + 1].any() and grey[cut + 1 :].any()):
         return None
-    return _Arm(grey[: cut + 1], *ends), _Arm(grey[cut + 1 :], *(ends * np.float32([1, 0])))
+    return _Arm(grey[: cut + 1], *ends), _Arm(grey[cut + 1 :], *(ends * np.array([1, 0], np.float32)))
 
 
 def _upright(arm: _Arm) -> _Arm:

@@ -22,8 +22,6 @@ AXIS_VALUES, LINES = 32, 64
 SAMPLES_A_LINE = 32
 EDGE = 0.3
 """The outline lies at this share of the chromosome's usual brightness."""
-LEAST_OF_A_CELL = 20
-"""Fewer chromosomes say too little of what is usual in their cell."""
 SLENDERNESS = 4.5
 """Roughly how many times longer than wide a middling chromosome is."""
 
@@ -82,7 +80,7 @@ def vectors(cells: Sequence[Cutouts], name: str) -> Floats:
     rows = []
     for cell in cells:
         measures = [measure(each) for each in cell.pixels]
-        shared = _usual(measures) if cell.one_cell and len(measures) >= LEAST_OF_A_CELL else None
+        shared = _usual(measures) if cell.whole else None
         for each in (measures[row] for row in cell.chosen):
             usual = shared or _usual_for(each.width)
             rows.append([_vector(each, usual, name, step) for step in (1, -1)])
@@ -102,7 +100,7 @@ def _usual_for(width: float) -> tuple[Floats, float]:
 def _vector(measures: Measures, usual: tuple[Floats, float], name: str, step: int) -> Floats:
     if name in ("c1", "c2"):
         return (measures.along if name == "c1" else _standard(measures.along))[::step]
-    sizes = np.log(measures.sizes / usual[0], dtype=np.float32)
+    sizes: Floats = np.log(measures.sizes / usual[0]).astype(np.float32)
     if name == "c4":
         return sizes
     return np.concatenate([sizes, _standard(measures.intensities)[::step], measures.widths[::step] / usual[1]])

@@ -16,7 +16,6 @@ from sklearn.ensemble import (
     HistGradientBoostingClassifier,
     RandomForestClassifier,
 )
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
@@ -95,7 +94,7 @@ def comparison(groups: Groups, taught: Floats, labels: Indices, judged: Floats, 
 def _answers(family: Any, taught: Floats, wanted: Indices, count: int, judged: Floats) -> Floats:
     """Learn from both directions of each chromosome, and average what the two say."""
     rows, values = wanted != ELSEWHERE, taught.shape[-1]
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # Of few iterations, or few samples.
         model = clone(family).fit(taught[rows].reshape(-1, values), wanted[rows].repeat(2))
     if hasattr(model, "predict_proba"):
         chances = model.predict_proba(judged.reshape(-1, values))
