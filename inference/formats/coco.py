@@ -1,6 +1,7 @@
 """COCO: one JSON file for a whole set, with run-length masks, polygons or boxes alone."""
 
 import json
+from collections import deque
 from pathlib import Path
 from typing import Any
 
@@ -20,21 +21,26 @@ _ANNOTATION_FIELDS = {"id", "image_id", "category_id", "bbox", "segmentation"}
 
 def write(labelled: Labelled, folder: Path) -> None:
     """Write `annotations.json`, aside at first, so that an interruption leaves any earlier one whole."""
-    images: list[dict[str, Any]] = []
-    annotations: list[dict[str, Any]] = []
-    for image_id, record in enumerate(labelled.records, 1):
-        size = {"width": record.width, "height": record.height}
-        images.append({"id": image_id, "file_name": record.file_name, **size, **record.extras})
-        for shape in record.shapes:
-            annotations.append({"id": len(annotations) + 1, "image_id": image_id, **_annotation(shape, record)})
-    points = KEYPOINTS[: max((len(each.get("keypoints") or ()) // 3 for each in annotations), default=len(KEYPOINTS))]
+    records = list(enumerate(labelled.records, 1))
+    images = [
+        {"id": number, "file_name": each.file_name, "width": each.width, "height": each.height, **each.extras}
+        for number, each in records
+    ]
+    given = (len(shape.extras.get("keypoints") or ()) // 3 for _, record in records for shape in record.shapes)
+    points = KEYPOINTS[: max(given, default=len(KEYPOINTS))]
     categories = [
         {"id": number, "name": label, "supercategory": "chromosome", "keypoints": points, "skeleton": []}
         for number, label in enumerate(LABELS, 1)
     ]
-    document = {"info": labelled.info, "images": images, "annotations": annotations, "categories": categories}
+    shapes = ((image_id, record, shape) for image_id, record in records for shape in record.shapes)
+    encode = json.JSONEncoder(separators=(",", ":")).encode
     aside = folder / f".{FILE_NAME}.part"
-    aside.write_text(json.dumps(document, separators=(",", ":")), encoding="ascii")
+    with aside.open("w", encoding="ascii") as file:
+        # The annotations go one by one, so that a large set is not in memory twice.
+        file.write(f'{{"info":{encode(labelled.info)},"images":{encode(images)},"annotations":[')
+        for number, (image_id, record, shape) in enumerate(shapes, 1):
+            file.write("," * (number > 1) + encode({"id": number, "image_id": image_id, **_annotation(shape, record)}))
+        file.write(f'],"categories":{encode(categories)}}}')
     aside.replace(folder / FILE_NAME)
 
 
@@ -55,6 +61,7 @@ def is_coco(document: Any) -> bool:
 
 
 def parse(document: dict[str, Any], origin: str, problems: Problems) -> Labelled:
+    """Uses up the document's annotations, so that a large set is not in memory twice."""
     names = {str(category["id"]): str(category["name"]) for category in document["categories"]}
     records: dict[str, Record] = {}
     for number, image in enumerate(document["images"], 1):
@@ -64,7 +71,9 @@ def parse(document: dict[str, Any], origin: str, problems: Problems) -> Labelled
             extras = {key: value for key, value in image.items() if key not in _IMAGE_FIELDS}
             size = int(image.get("width") or 0), int(image.get("height") or 0)
             records[str(image["id"])] = Record(str(image["file_name"]), *size, extras=extras, origin=origin)
-    for number, annotation in enumerate(document["annotations"], 1):
+    waiting = deque(document.pop("annotations"))
+    for number in range(1, len(waiting) + 1):
+        annotation = waiting.popleft()
         with problems.at(f"{origin}, annotation {number}"):
             image_id, category_id = str(annotation["image_id"]), str(annotation["category_id"])
             if image_id not in records:

@@ -14,6 +14,7 @@ TRANSPOSED = (5, 6, 7, 8)
 """The orientations in which rows are stored as columns."""
 
 _PIXELS_AT_ONCE = 1_000_000
+_PIXELS_A_STRIP = 50_000
 
 
 def luma(samples: Samples) -> Samples:
@@ -29,7 +30,7 @@ def first(samples: Samples) -> Samples:
 def flatten(samples: Samples, brightness: Callable[[Samples], Samples], alpha: Samples | None) -> Floats:
     """The `brightness` of samples of shape (height, width, channels), in their own units, with no transparency."""
     grey = np.empty(samples.shape[:2], np.float32)
-    step = max(1, _PIXELS_AT_ONCE // samples.shape[1])
+    step = max(1, _PIXELS_A_STRIP // samples.shape[1])
     strips = [slice(top, top + step) for top in range(0, len(grey), step)]
     for rows in strips:
         grey[rows] = brightness(samples[rows])
