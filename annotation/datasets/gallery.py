@@ -38,7 +38,7 @@ def of_class(selection: Selection, label: str, offset: int, limit: int) -> Json:
     rows = _chromosomes(selection).filter(Q(chosen_label=label) | Q(chosen_label="", suggested_label=label))
     keys = list(rows.order_by("cell_id", "name").values_list("pk", flat=True))
     crops = selection.crops().filter(label=label).select_related("group__case").order_by("pk")
-    tiles = _tiles(keys[offset : offset + limit])
+    tiles = list(_tiles(keys[offset : offset + limit]).values())
     start = max(offset - len(keys), 0)
     tiles += map(_crop_tile, crops[start : start + limit - len(tiles)])
     return {"count": len(keys) + crops.count(), "results": tiles}
@@ -47,22 +47,35 @@ def of_class(selection: Selection, label: str, offset: int, limit: int) -> Json:
 def disputed(selection: Selection, label: str | None, offset: int, limit: int) -> Json:
     """Ranked by how much likelier the model finds its own class than the person's."""
     kept = Confirmation.objects.filter(cell=OuterRef("cell"), name=OuterRef("name"), label=OuterRef("chosen_label"))
-    rows = _chromosomes(selection).filter(chosen_label__in=[label] if label else CLASSES, pending=False)
+    classes = [label] if label else CLASSES
+    rows = _chromosomes(selection).filter(chosen_label__in=classes, pending=False)
     rows = rows.exclude(chosen_label=F("suggested_label")).exclude(Exists(kept))
-    margins = {
-        key: alternatives[0][1] - dict(alternatives).get(chosen, 0)
-        for key, chosen, alternatives in rows.values_list("pk", "chosen_label", "alternatives")
-        if alternatives and alternatives[0][0] != chosen
+    crops = selection.crops().filter(label__in=classes, confirmed=False).exclude(suggested_label__in=("", F("label")))
+    calls = {
+        False: rows.values_list("pk", "chosen_label", "alternatives"),
+        True: crops.values_list("pk", "label", "alternatives"),
     }
-    ranked = sorted(margins, key=lambda key: (-margins[key], key))
-    return {"count": len(ranked), "results": _tiles(ranked[offset : offset + limit])}
+    ranked = sorted(
+        (dict(alternatives).get(given, 0) - alternatives[0][1], loose, key)
+        for loose, found in calls.items()
+        for key, given, alternatives in found
+        if alternatives and alternatives[0][0] != given
+    )
+    page = [(loose, key) for _, loose, key in ranked[offset : offset + limit]]
+    shown = Crop.objects.filter(pk__in=[key for loose, key in page if loose]).select_related("group__case")
+    tiles = {
+        False: _tiles([key for loose, key in page if not loose]),
+        True: {crop.pk: _crop_tile(crop) for crop in shown},
+    }
+    return {"count": len(ranked), "results": [tiles[loose][key] for loose, key in page if key in tiles[loose]]}
 
 
 def _chromosomes(selection: Selection) -> QuerySet[Chromosome]:
     return Chromosome.objects.filter(cell__in=selection.cells())
 
 
-def _tiles(keys: list[int]) -> list[Json]:
+def _tiles(keys: list[int]) -> dict[int, Json]:
+    """In the order given."""
     rows = Chromosome.objects.filter(pk__in=keys)
     items = {(cell, name): item for cell, name, item in store.items(rows)}
     tiles = {}
@@ -70,17 +83,20 @@ def _tiles(keys: list[int]) -> list[Json]:
         "pk", "cell_id", "name", "cell__number", "cell__case__accession"
     ):
         if item := items.get((cell, name)):
-            best, probability = item.alternatives[0] if item.alternatives else (None, None)
             tiles[key] = {
                 "id": f"{cell}:{name}",
                 "cell": cell,
                 "title": f"{case} · cell {number}",
                 "label": item.label,
-                "model_label": best,
-                "model_probability": probability,
+                **_opinion(item.alternatives),
                 "picture_url": picture_url(cell, name, item, "upright"),
             }
-    return [tiles[key] for key in keys if key in tiles]
+    return {key: tiles[key] for key in keys if key in tiles}
+
+
+def _opinion(alternatives: list[list[Any]]) -> Json:
+    best, probability = alternatives[0] if alternatives else (None, None)
+    return {"model_label": best, "model_probability": probability}
 
 
 def _crop_tile(crop: Crop) -> Json:
@@ -90,7 +106,6 @@ def _crop_tile(crop: Crop) -> Json:
         "cell": None,
         "title": f"{case.accession} · {crop.file_name}" if case else crop.file_name,
         "label": crop.label,
-        "model_label": None,
-        "model_probability": None,
+        **_opinion(crop.alternatives),
         "picture_url": crop_url(crop),
     }

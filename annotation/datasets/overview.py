@@ -41,6 +41,7 @@ def summary(selection: Selection) -> Json:
         "cases": len(cases),
         "chromosomes": classes.total() + loose.total(),
         "waiting": waiting.count(),
+        "unread": crops.filter(suggested_label="").count(),
         "unreviewed": sum(sizes.values()) - cells.filter(ACCEPTED).count() + crops.filter(checked=False).count(),
         "classes": class_counts(classes + loose),
         "case_sizes": [{"cells": size, "cases": count} for size, count in sorted(Counter(sizes.values()).items())],

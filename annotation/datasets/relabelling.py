@@ -89,7 +89,7 @@ def _relabel_crops(seen: Mapping[str, str], label: str | None, by: Member, outco
         if crop is None or crop.label != old:
             outcome.refused.append({"cell": None, "title": f"Crop {key}", "reason": CHANGED_SINCE})
             continue
-        crop.label, crop.checked = label or old, True
-        crop.save(update_fields=["label", "checked"])
+        crop.label, crop.checked, crop.confirmed = label or old, True, True
+        crop.save(update_fields=["label", "checked", "confirmed"])
         audit.record(by, "crop.classify", crop, before=old, after=crop.label)
         outcome.changed += 1

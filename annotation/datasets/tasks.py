@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from annotation.cases.models import Cell
 from annotation.datasets import exporting, freezing, services
-from annotation.datasets.imports import adopting, planning, staging, storing
+from annotation.datasets.imports import adopting, crops, planning, staging, storing
 from annotation.datasets.imports import services as imports
 from annotation.datasets.models import Export, Import, ImportedCell, Version, Work
 from annotation.datasets.progress import CancelledError, Progress
@@ -42,6 +42,12 @@ _register(services.EXPORT_JOB, Export, exporting.export)
 _register(staging.PREVIEW_JOB, Import, _preview)
 _register(staging.IMPORT_JOB, Import, storing.run)
 _register(imports.REMOVE_JOB, Import, imports.remove, finished=True)
+
+
+@handler(crops.READ_JOB)
+def read_crops(attempt: Attempt, *, key: int, after: int) -> None:
+    with suppress(Import.DoesNotExist):
+        crops.read(Import.objects.get(pk=key), after, attempt)
 
 
 @handler(adopting.ADOPT_JOB)

@@ -45,6 +45,7 @@ Summary = _answer(
     "DatasetSummary",
     *("cells", "crops", "cases", "chromosomes", "unreviewed"),
     waiting=IntegerField(help_text="Imported cells that the model has yet to outline; the gallery lacks them."),
+    unread=IntegerField(help_text="Loose crops that the model has yet to read; they cannot be disputed so far."),
     classes=ClassCount(many=True),
     case_sizes=_answer("CaseSize", "cells", "cases")(many=True),
     progress=_answer("MonthProgress", "accepted", "begun", "untouched", month=CharField())(many=True),

@@ -1,9 +1,11 @@
 """What an import would add. The preview and the import itself both follow this one reading of the files."""
 
+import hashlib
+import json
 import posixpath
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -11,7 +13,7 @@ from annotation.cases.models import Case, Cell
 from annotation.datasets.imports import staging
 from annotation.datasets.imports.options import CaseRule, Options
 from annotation.datasets.labels import Label, from_shape
-from annotation.datasets.models import Import, ImportKind
+from annotation.datasets.models import Crop, Import, ImportKind
 from annotation.karyograms.fields import MAX_CHROMOSOMES
 from inference import images
 from inference.errors import InputError
@@ -40,9 +42,15 @@ class Planned:
     """Without its shapes, which `labels` replaces."""
     case: str
     """Blank if it is unknown."""
-    labels: list[Label] = field(default_factory=list)
+    packed: str = "[]"
+    """The labels as JSON, in which those of 10,000 cells take a tenth of the memory."""
     checked: bool = True
     sheet: Path | None = None
+
+    @property
+    def labels(self) -> list[Label]:
+        labels: list[Label] = json.loads(self.packed)
+        return labels
 
     @property
     def is_crop(self) -> bool:
@@ -155,7 +163,7 @@ def _planned(record: Record, options: Options, margin: float) -> Planned:
     given = next((str(name) for name in names if name not in (None, "")), "")
     labels = [from_shape(shape, record, margin, checked) for shape in record.shapes]
     record.shapes = []
-    planned = Planned(record, _case(record.file_name, given, options), labels, checked)
+    planned = Planned(record, _case(record.file_name, given, options), json.dumps(labels), checked)
     if planned.is_crop and record.width * record.height > MAX_CROP_PIXELS:
         raise InputError("It is over a megapixel, which is too large for a single chromosome.")
     return planned
@@ -225,14 +233,24 @@ def _notes(found: list[Planned], lab_id: int) -> list[str]:
     caseless = Counter(each.is_crop for each in found if not each.case)
     boxes = sum("mask" not in label for each in found if not each.is_crop for label in each.labels)
     unchecked = sum(not each.checked for each in found)
-    names = {relative(each.record.file_name).name for each in found}
-    again = len(names.intersection(Cell.objects.filter(lab_id=lab_id).values_list("file_name", flat=True).iterator()))
+    again = _stored_before(found, lab_id)
     notes = {
         f"Images that come in as unreviewed, being predicted or unchecked: {unchecked:,}.": unchecked,
         f"Boxes that will get masks from the model, recorded as the model's: {boxes:,}.": boxes,
         f"Cells with no known case: {caseless[False]:,}. Each gets its own. If some share a patient, say how to find "
         "the case, or a split may put that patient on two sides.": caseless[False],
         f"Crops with no known cell or case: {caseless[True]:,}. Figures from them are leaky.": caseless[True],
-        f"Images named like a cell in your lab: {again:,}. Were they imported before?": again,
+        f"Image files that your lab already has: {again:,}. Importing adds them a second time.": again,
     }
     return [text for text, holds in notes.items() if holds]
+
+
+def _stored_before(found: list[Planned], lab_id: int) -> int:
+    """A name, without its folders, only picks the files to compare: every case may have a `1.tif`."""
+    names = [relative(each.record.file_name).name for each in found]
+    stored: dict[str, set[str]] = {name: set() for name in names}
+    for model in (Cell, Crop):
+        for path, digest in model.objects.filter(lab_id=lab_id).values_list("file_name", "file_hash").iterator():
+            stored.get(posixpath.basename(path), set()).add(digest)
+    alike = ((each.record, stored[name]) for each, name in zip(found, names, strict=True) if stored[name])
+    return sum(hashlib.sha256(record.content()).hexdigest() in digests for record, digests in alike)

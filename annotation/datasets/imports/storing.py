@@ -17,6 +17,7 @@ from annotation.cases import files, uploads
 from annotation.cases.models import Case, Cell, Patient
 from annotation.datasets.imports import planning, staging
 from annotation.datasets.imports.adopting import ADOPT_JOB, sheet_name
+from annotation.datasets.imports.crops import queue_reading
 from annotation.datasets.imports.options import Options
 from annotation.datasets.imports.planning import Planned
 from annotation.datasets.models import CaseTerms, Crop, CropFile, CropGroup, Import, ImportedCell
@@ -35,6 +36,7 @@ from inference.formats.sources import relative
 Row = TypeVar("Row")
 
 PIXELS_AT_ONCE = 40_000_000
+CELLS_AT_ONCE = 100
 CROPS_AT_ONCE = 200
 
 
@@ -151,7 +153,7 @@ def _without_repeats(cells: list[tuple[Planned, Cell]], preview: dict[str, objec
     problems = Problems()
     for planned, cell in cells:
         earlier, _ = first.setdefault((planned.case.lower() or id(planned), cell.pixel_hash), (planned, cell))
-        if earlier.labels != planned.labels:
+        if earlier.packed != planned.packed:
             cause = f"It is the same image as {earlier.record.file_name}, with other labels. Remove one of the two."
             problems.add(planned.record.file_name, cause)
     problems.stop_if_any()
@@ -187,8 +189,7 @@ def _publish(row: Import, cells: list[tuple[Planned, Cell]], groups: dict[str, l
             raise InputError(f"{cell.file_name}: A copy of this image was removed meanwhile. Start the import again.")
         cell.case = case_for(planned.case, PurePosixPath(cell.file_name).stem[: planning.MAX_CASE_NAME])
         cell.number = cell.case.last_cell_number = cell.case.last_cell_number + 1
-        if planned.labels:
-            classes = [label["label"] for label in planned.labels]
+        if classes := [label["label"] for label in planned.labels]:
             cell.count, cell.reviewed = len(classes), planned.checked
             cell.sex_chromosomes = "".join(sorted(label for label in classes if label in ("X", "Y")))[:200]
     owned = [(group, case_for(name)) for name, members in groups.items() if name for group in members]
@@ -201,14 +202,15 @@ def _publish(row: Import, cells: list[tuple[Planned, Cell]], groups: dict[str, l
         group.case = case
     CropGroup.objects.bulk_update([group for group, _ in owned], ["case"], batch_size=500)
     _add_cells(row, cells)
+    queue_reading(row)
     audit.record(row.created_by, "import.finish", row, cells=len(cells), cases=[case.pk for case in cases.values()])
 
 
 def _add_cells(row: Import, cells: list[tuple[Planned, Cell]]) -> None:
     """Their jobs take the queue of lowest priority, so that thousands of them delay no upload."""
     rows = Cell.objects.bulk_create(cell for _, cell in cells)
-    ImportedCell.objects.bulk_create(
-        (
+    for batch in batches(cells, CELLS_AT_ONCE):
+        ImportedCell.objects.bulk_create(
             ImportedCell(
                 lab_id=row.lab_id,
                 cell=cell,
@@ -217,10 +219,8 @@ def _add_cells(row: Import, cells: list[tuple[Planned, Cell]]) -> None:
                 abnormal=bool(planned.record.extras.get("abnormal")),
                 labels=planned.labels,
             )
-            for planned, cell in cells
-        ),
-        batch_size=100,
-    )
+            for planned, cell in batch
+        )
     jobs = Job.objects.bulk_create(
         Job(lab_id=row.lab_id, name=ADOPT_JOB, queue=Queue.TRAINING, arguments={"cell": cell.pk}) for cell in rows
     )

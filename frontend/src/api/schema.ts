@@ -2146,8 +2146,8 @@ export interface components {
         };
         /** @description What was seen at the microscope. */
         CountRequest: {
-            /** @default counted */
-            level: components["schemas"]["MicroscopeLevelEnum"];
+            /** @description By default `counted`. */
+            level?: components["schemas"]["MicroscopeLevelEnum"];
             /** @description Chromosomes. */
             count: number;
             sex_chromosomes?: string;
@@ -2262,6 +2262,8 @@ export interface components {
         DatasetSummary: {
             /** @description Imported cells that the model has yet to outline; the gallery lacks them. */
             waiting: number;
+            /** @description Loose crops that the model has yet to read; they cannot be disputed so far. */
+            unread: number;
             classes: components["schemas"]["ClassCount"][];
             case_sizes: components["schemas"]["CaseSize"][];
             progress: components["schemas"]["MonthProgress"][];
@@ -2935,6 +2937,7 @@ export interface components {
             /** @description It must be replaced at the next sign-in. */
             password_is_temporary?: boolean;
         };
+        /** @description A misspelt field must not pass for one that was left at its default. */
         NewRunRequest: {
             /** Format: int64 */
             version: number;
@@ -3186,8 +3189,8 @@ export interface components {
         };
         /** @description Only a cell without an image takes `level`, `count`, `sex_chromosomes` and `findings`. */
         PatchedCellChangeRequest: {
-            /** @default counted */
-            level: components["schemas"]["MicroscopeLevelEnum"];
+            /** @description By default `counted`. */
+            level?: components["schemas"]["MicroscopeLevelEnum"];
             /** @description Chromosomes. */
             count?: number;
             sex_chromosomes?: string;
@@ -3346,6 +3349,7 @@ export interface components {
             /** @description Those that it heeds. */
             options: string[];
         };
+        /** @description A misspelt field must not pass for one that was left at its default. */
         RecipeOptionsRequest: {
             /**
              * Format: double
@@ -3532,6 +3536,7 @@ export interface components {
             gpu: boolean;
             readonly cautions: string[];
         };
+        /** @description A misspelt field must not pass for one that was left at its default. */
         RunPlanRequest: {
             /** Format: int64 */
             version: number;

@@ -90,6 +90,9 @@ export function DatasetPage() {
           version frozen now has their labels as they came.
         </Hint>
       )}
+      {!!summary?.unread && tab === "mislabelled" && (
+        <Hint>The model has yet to look at {counted(summary.unread, "loose crop")}, so this list may grow.</Hint>
+      )}
       <Tabs value={tab} onChange={(next) => void navigate(`/datasets/${id}/${next}`)}>
         <Tabs.List>
           {Object.entries(TABS).map(([value, name]) => (

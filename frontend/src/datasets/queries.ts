@@ -30,7 +30,7 @@ export const summaryQuery = (id: number) =>
   queryOptions({
     queryKey: ["datasets", id, "summary"],
     queryFn: () => unwrap(api.GET("/api/datasets/{id}/summary/", at(id))),
-    refetchInterval: ({ state }) => !!state.data?.waiting && 3 * WHILE_OUTLINING_MS,
+    refetchInterval: ({ state }) => !!(state.data?.waiting || state.data?.unread) && 3 * WHILE_OUTLINING_MS,
   });
 
 export const versionListQuery = (dataset?: number) =>

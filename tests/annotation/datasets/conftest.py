@@ -3,6 +3,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 from zipfile import ZipFile
 
+import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -22,6 +23,11 @@ class Opinions:
     def outline_boxes(self, grey, boxes, labels):
         assert not labels
         return []
+
+    def read_crops(self, greys):
+        """A crop 20 pixels wide is of class 7, and each pixel more makes that a tenth less likely than 8."""
+        eight = np.array([(grey.shape[1] - 20) / 10 for grey in greys])
+        return np.outer(1 - eight, np.eye(24)[6]) + np.outer(eight, np.eye(24)[7])
 
     def classify(self, grey, chromosomes, fixed):
         return Karyotype(

@@ -2,6 +2,7 @@ import numpy as np
 from django.utils import timezone
 
 from annotation.cases.models import Case, Cell
+from annotation.datasets.imports import crops
 from annotation.datasets.models import Crop, Entry, ImportedCell
 from inference import synthetic
 from tests.labelled import coco, spread
@@ -83,6 +84,23 @@ def test_disputed_labels_are_ranked_and_leave_the_list_once_decided(curator, opi
     assert gallery(curator, disputed=True)["count"] == 0
     assert gallery(curator, label="20")["count"] == 3
     assert [edit["op"] for edit in curator.get(f"cells/{sure['cell']}/edits")["results"]] == ["accept", "classify"]
+
+
+def test_loose_crops_are_ranked_among_the_disputed(curator, opinions, run_jobs, monkeypatch):
+    monkeypatch.setattr(crops, "CROPS_A_JOB", 2)
+    opinions.differs = {0: {"2": 0.7, "1": 0.3}}
+    curator.add(coco({"A": [0]}))
+    curator.add({f"7/{n}.png": synthetic.png(np.random.default_rng(n).random((30, n))) for n in (20, 26, 29)})
+    assert curator.summary()["unread"] == 3
+    run_jobs()
+    assert curator.summary()["unread"] == 0
+
+    sure, _, unsure = tiles = gallery(curator, disputed=True)["results"]
+    assert [(tile["model_label"], tile["model_probability"]) for tile in tiles] == [("8", 0.9), ("2", 0.7), ("8", 0.6)]
+    assert gallery(curator, disputed=True, label="7", offset=1) == {"count": 2, "results": [unsure]}
+    relabel(curator, [sure], "8")
+    relabel(curator, [unsure], None)
+    assert gallery(curator, disputed=True)["count"] == 1
 
 
 def test_relabelling_reopens_a_patients_own_cell_and_never_acts_on_a_stale_view(

@@ -3,8 +3,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotation.cases.files import original_path
 from annotation.cases.models import Case, Cell, Patient
 from annotation.datasets.imports import storing
 from annotation.datasets.models import Crop, Import
@@ -180,6 +182,14 @@ def test_a_repeated_image_is_kept_once_unless_its_labels_differ(curator):
     assert "with other labels" in curator.start(key)["error"]
     assert Cell.objects.count() == 1
     assert curator.api.get(f"/api/cells/{Cell.objects.get().pk}/display.png").status_code == 200
+
+
+def test_the_preview_counts_files_that_the_lab_has_whatever_their_folder(curator, make_cell):
+    uploaded = original_path(make_cell(name="Monday/slide 2/1.png"))
+    curator.add({"7/2.png": crop(2), "7/3.png": crop(3)})
+    again = {"8/1.png": default_storage.open(uploaded).read(), "8/2.png": crop(2), "8/3.png": crop(4)}
+    notes = curator.preview(curator.stage(again))["preview"]["notes"]
+    assert notes[-1].startswith("Image files that your lab already has: 2.")
 
 
 def test_work_done_before_the_models_job_stays(curator, opinions):
