@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -63,6 +64,7 @@ def scan(path: Path, source_format: str | None, problems: Problems) -> Reading:
         with problems.at(f"{record.origin}, image {record.file_name}"):
             _find_image(record, source, by_own_name=reading.format != "coco")
             _measure(record)
+            _tidy_names(record)
             for number, shape in enumerate(record.shapes, 1):
                 with problems.at(f"{record.origin}, object {number} of {record.file_name}"):
                     _check(shape, record)
@@ -115,7 +117,7 @@ def _measure(record: Record) -> None:
         if len(sizes) > 1:
             raise InputError(f"It has {len(sizes)} pages, and the labels do not say which they belong to.")
         (width, height), given = sizes[0], (record.width, record.height)
-        if any(given) and given != (width, height):
+        if (record.width or width, record.height or height) != (width, height):
             hint = " The labelling tool may have ignored its EXIF rotation." * (given == (height, width))
             raise InputError(
                 f"It is {width} by {height} pixels, but its labels are for {given[0]} by {given[1]}.{hint}"
@@ -124,6 +126,15 @@ def _measure(record: Record) -> None:
     if min(record.width, record.height) <= 0:
         raise InputError("Its size is not given, and the file is missing.")
     check_size(record.width, record.height)
+
+
+def _tidy_names(record: Record) -> None:
+    """A no-break space, or an accent as macOS writes it, must not make one case into two. A blank names none."""
+    for key in ("case", "cell"):
+        if isinstance(name := record.extras.get(key), str):
+            record.extras[key] = " ".join(unicodedata.normalize("NFC", name).split())
+        if record.extras.get(key) in (None, ""):
+            record.extras.pop(key, None)
 
 
 def _check(shape: Shape, record: Record) -> None:

@@ -111,6 +111,15 @@ def test_boxes_stay_boxes_and_polygons_keep_their_corners(folder, tmp_path, via)
     assert (box.label, box.outline, list(box.box)) == ("5", None, [2, 3, 7, 5])
 
 
+@pytest.mark.parametrize(("given", "case"), [("Mu\u0308ller\u00a0 17 ", "Müller 17"), (None, None), (" ", None)])
+def test_a_case_is_one_case_however_it_was_typed(source, tmp_path, given, case):
+    document = json.loads((source / "annotations.json").read_text())
+    document["images"][0] |= {"case": given, "width": None}
+    (source / "annotations.json").write_text(json.dumps(document))
+    convert(source, "voc", tmp_path / "out")
+    assert read(tmp_path / "out", Scheme()).labelled.records[0].extras.get("case") == case
+
+
 def test_a_labelme_mask_is_read(folder):
     shape = {"label": "1", "shape_type": "mask", "points": [[4, 6], [6, 7]]}
     shape["mask"] = base64.b64encode(synthetic.png(np.ones((2, 3)))).decode()
