@@ -1,6 +1,5 @@
 """Single chromosomes, in one folder for each class. A CSV manifest may give each one's cell and case."""
 
-import csv
 import io
 import math
 from collections import Counter
@@ -15,17 +14,17 @@ from inference.errors import InputError
 from inference.formats.records import Labelled, Problems, Record, Shape
 from inference.formats.sources import Source, created, relative
 from inference.masks import common, padded
+from inference.spreadsheets import read_table, write_csv
 
 MANIFEST = "manifest.csv"
 
 _COLUMNS = {
-    "file": ("file", "filename", "file_name", "file name", "path", "image"),
+    "file": ("file", "file name", "path", "image"),
     "label": ("label", "class", "chromosome"),
     "cell": ("cell",),
     "case": ("case",),
 }
 _CARRIED = ("split", "fold")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 _MARGIN = 4
 
 
@@ -58,34 +57,11 @@ def read(source: Source, problems: Problems) -> Labelled:
 
 
 def _rows(manifest: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """The filled cells of each row below the header, which is the first line to name the file column."""
     try:
-        lines = manifest.read_text(encoding="utf-8-sig").splitlines(keepends=True)
+        text = manifest.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError('It is not UTF-8. Save it as "CSV UTF-8".') from error
-    names = {alias: column for column, aliases in _COLUMNS.items() for alias in aliases}
-    for above, line in enumerate(lines[:20]):
-        reader = csv.reader(lines[above:], delimiter=max(",;\t", key=line.count), skipinitialspace=True)
-        header = [names.get(cell.strip().casefold()) for cell in next(reader)]
-        if "file" not in header:
-            continue
-        if twice := [column for column in _COLUMNS if header.count(column) > 1]:
-            raise InputError(f"Several columns could give the {twice[0]}. Rename all but one.")
-        for cells in reader:
-            pairs = zip(header, map(str.strip, cells), strict=False)
-            if row := {column: _unescaped(cell) for column, cell in pairs if column and cell}:
-                yield above + reader.line_num, row
-        return
-    raise InputError("It has no header with a column named file.")
-
-
-def _escaped(text: str) -> str:
-    """Text that a spreadsheet will not run as a formula."""
-    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
-
-
-def _unescaped(text: str) -> str:
-    return text[1:] if text.startswith("'") and text[1:].startswith(_FORMULA_STARTS) else text
+    return ((row.line, row.cells) for row in read_table(text, _COLUMNS, "file").rows)
 
 
 def write(labelled: Labelled, folder: Path) -> None:
@@ -105,8 +81,7 @@ def write(labelled: Labelled, folder: Path) -> None:
             known = record.extras | shape.extras
             further = [str(known.get(key) or "") for key in ("case", *_CARRIED)]
             rows.append([f"{shape.label}/{name}", shape.label, str(cell), *further])
-    with created(folder / MANIFEST).open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([map(_escaped, row) for row in rows])
+    write_csv(created(folder / MANIFEST), rows, "utf-8-sig")
 
 
 def _cut(record: Record) -> Iterator[bytes]:
