@@ -16,6 +16,7 @@ from django.db import close_old_connections
 from django.urls import get_resolver
 from waitress.server import create_server
 
+from annotation.cases.intake import watching
 from annotation.jobs import services as jobs
 from annotation.jobs.models import Queue
 from annotation.labs.faults import fault_behind
@@ -108,6 +109,7 @@ def _keep_up(processes: list[supervisor.WorkerProcess]) -> None:
         for process in processes:
             process.revive()
         jobs.sweep()
+        watching.tick()
         broker.prune()
     except Exception as error:
         logger.error("The sweep for lost jobs failed and will run again: %s", error, exc_info=not fault_behind(error))

@@ -61,6 +61,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 
 MEDIA_ROOT = DATA_DIR / "files"
+WATCH_DIR = Path(os.environ.get("KARYO_WATCH_DIR") or DATA_DIR / "watched").expanduser().absolute()
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "tmp"
 STORAGES = {
     "default": environment.storage(),
@@ -102,6 +103,9 @@ SPECTACULAR_SETTINGS = {
         "ReadingEnum": "annotation.datasets.api.forms.READINGS",
         "ImportKindEnum": "annotation.datasets.models.ImportKind",
         "StainEnum": "annotation.datasets.models.Staining",
+        "StageEnum": "annotation.cases.models.Stage",
+        "MicroscopeLevelEnum": "annotation.cases.models.MicroscopeLevel",
+        "LevelEnum": "annotation.karyograms.state.LEVELS",
         "SpecimenEnum": "annotation.cases.models.Specimen",
     },
 }

@@ -12,6 +12,9 @@ api: list[URLPattern | URLResolver] = [
     path("", include("annotation.cases.urls")),
     path("", include("annotation.karyograms.urls")),
     path("", include("annotation.datasets.urls")),
+    path("", include("annotation.oversight.urls")),
+    path("", include("annotation.registry.urls")),
+    path("", include("annotation.training.urls")),
 ]
 
 urlpatterns = [

@@ -51,11 +51,13 @@ def are_stored(cell: Cell) -> bool:
 @transaction.atomic
 def delete_unused(cell: Cell) -> None:
     """Delete those files of a removed cell that no other cell of its lab uses."""
+    if not cell.has_image:
+        return
     lock_lab(cell.lab_id)
-    others = Cell.objects.filter(lab_id=cell.lab_id)
-    if not others.filter(file_hash=cell.file_hash).exists():
+    labs = Cell.objects.values_list("lab_id", flat=True)
+    if cell.lab_id not in labs.filter(file_hash=cell.file_hash):
         default_storage.delete(original_path(cell))
-    if not others.filter(pixel_hash=cell.pixel_hash).exists():
+    if cell.lab_id not in labs.filter(pixel_hash=cell.pixel_hash):
         with suppress(FileNotFoundError):
             for name in default_storage.listdir(derived_path(cell, ""))[1]:
                 default_storage.delete(derived_path(cell, name))

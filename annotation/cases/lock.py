@@ -27,13 +27,21 @@ def hold(case_id: int) -> Case:
 def before_change(case_id: int, by: Member | None) -> Case:
     """Every writer of what a report rests on calls this in its transaction, before it writes a cell."""
     case = hold(case_id)
+    refuse_if_signed(case)
+    void_check(case, by)
+    return case
+
+
+def refuse_if_signed(case: Case) -> None:
     if case.stage == Stage.SIGNED:
         raise SignedError(case)
+
+
+def void_check(case: Case, by: Member | None) -> None:
     if case.stage in (Stage.ANALYSED, Stage.CHECKED):
         audit.record(by, "case.check_voided", case, stage=case.stage)
         case.stage = Stage.OPEN
         case.save(update_fields=["stage"])
-    return case
 
 
 @contextmanager

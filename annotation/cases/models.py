@@ -3,6 +3,7 @@ from uuid import uuid4
 
 from django.db import models
 from django.db.models.functions import Lower
+from django.utils import timezone
 
 from annotation.jobs.models import UNFINISHED, Job, JobState
 from annotation.labs.models import LabModel, Member
@@ -213,7 +214,11 @@ class WatchedFolder(LabModel):
     set_by = models.ForeignKey(
         Member, on_delete=models.PROTECT, related_name="+", help_text="Its files count as uploads of this admin."
     )
+    job = models.ForeignKey(Job, on_delete=models.SET_NULL, null=True, related_name="+", help_text="The latest look.")
     scanned_at = models.DateTimeField(null=True)
+    next_look_at = models.DateTimeField(default=timezone.now)
+    settling = models.JSONField(default=dict, help_text="Since when each new file has been unchanged, by signature.")
+    passed_over = models.PositiveIntegerField(default=0, help_text="Files whose names end like no image's.")
     problem = models.TextField(blank=True, help_text="Why the folder could not be read at the last look.")
 
     class Meta:
@@ -240,10 +245,18 @@ class InboxFile(LabModel):
 
     name = models.TextField(help_text="Its path within the folder.")
     key = models.UUIDField(default=uuid4, help_text="Names the stored copy.")
-    accession = models.CharField(max_length=100, blank=True, help_text="The case that it waits for, if it names one.")
+    waiting = models.BooleanField(default=False, help_text="It is filed by itself once its name gives one case.")
     reason = models.TextField()
     readable = models.BooleanField(help_text="It is an image, and a copy is stored.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
         return f"Inbox file {self.pk}"
+
+    @property
+    def path(self) -> str:
+        return f"labs/{self.lab_id}/inbox/{self.key}"
+
+    @property
+    def thumbnail_path(self) -> str:
+        return f"{self.path}.webp"

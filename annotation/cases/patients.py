@@ -8,6 +8,8 @@ from typing import Any
 
 from rest_framework.exceptions import ValidationError
 
+from annotation.cases import queries
+from annotation.cases.lock import void_check
 from annotation.cases.models import Patient, Sex
 from annotation.labs import audit
 from annotation.labs.models import Member
@@ -22,6 +24,11 @@ def find_or_create(*, by: Member, details: Mapping[str, Any]) -> Patient:
         patient = Patient.objects.create(lab_id=by.lab_id, **details)
         audit.record(by, "patient.create", patient)
         return patient
+    return update(patient, by, gaps(patient, details))
+
+
+def gaps(patient: Patient, details: Mapping[str, Any]) -> dict[str, Any]:
+    """Those details that the patient's record lacks. Raises if the others contradict it."""
     stated = {name: value for name, value in details.items() if value not in UNSTATED}
     missing = {name: value for name, value in stated.items() if getattr(patient, name) in UNSTATED}
     for name in stated.keys() - missing.keys():
@@ -31,15 +38,15 @@ def find_or_create(*, by: Member, details: Mapping[str, Any]) -> Patient:
                 f"{getattr(patient, name)}. Check the number, or correct the patient in their earlier case."
             )
             raise ValidationError({"patient": {name: message}})
-    return _update(patient, by, missing)
+    return missing
 
 
 def correct(*, patient: Patient, by: Member, details: Mapping[str, Any]) -> Patient:
     """The patient of a case after an edit. A new record number moves that case alone, never the patient's others."""
     identifier = details.get("identifier", patient.identifier)
     owner = _known(patient.lab_id, identifier)
-    if owner == patient or (owner is None and patient.cases.count() == 1):
-        return _update(patient, by, details)
+    if identifier == patient.identifier or owner == patient or (owner is None and patient.cases.count() == 1):
+        return update(patient, by, details)
     return find_or_create(by=by, details=details)
 
 
@@ -50,18 +57,22 @@ def delete_if_unused(*, patient: Patient, by: Member) -> None:
 
 
 def _known(lab_id: int, identifier: str) -> Patient | None:
-    return Patient.objects.filter(lab_id=lab_id, identifier__iexact=identifier).exclude(identifier="").first()
+    patients = Patient.objects.filter(lab_id=lab_id).exclude(identifier="")
+    return queries.named(patients, "identifier", [identifier]).first()
 
 
-def _update(patient: Patient, by: Member, details: Mapping[str, Any]) -> Patient:
+def update(patient: Patient, by: Member, details: Mapping[str, Any]) -> Patient:
     changed = sorted(name for name, value in details.items() if getattr(patient, name) != value)
     if changed:
         for name in changed:
             setattr(patient, name, details[name])
         patient.save(update_fields=changed)
         audit.record(by, "patient.change", patient, fields=changed)
+        for case in patient.cases.select_for_update(no_key=True):
+            void_check(case, by)
     return patient
 
 
 def _words(value: object) -> list[str]:
-    return str(value).casefold().split()
+    """In no order, so that `Lee, Ann` is `Ann Lee`."""
+    return sorted(queries.folded(str(value)).replace(",", " ").split())

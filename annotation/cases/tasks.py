@@ -1,7 +1,10 @@
 import io
 
+from annotation.cases import files
 from annotation.cases.demo import DRAW_JOB
-from annotation.cases.models import Case
+from annotation.cases.erasure import PURGE_JOB
+from annotation.cases.intake import watching
+from annotation.cases.models import Case, Cell
 from annotation.cases.uploads import upload
 from annotation.jobs.handlers import Attempt, handler
 from inference.synthetic import DEMO_CASES
@@ -15,3 +18,12 @@ def draw_demo_case(attempt: Attempt, *, case: int, demo: int) -> None:
         if row is None:
             return
         upload(case=row, file=io.BytesIO(picture), name=f"synthetic-{number}.png", by=row.created_by)
+
+
+@handler(PURGE_JOB)
+def purge_files(attempt: Attempt, *, hashes: list[list[str]]) -> None:
+    for file_hash, pixel_hash in hashes:
+        files.delete_unused(Cell(lab_id=attempt.job.lab_id, file_hash=file_hash, pixel_hash=pixel_hash))
+
+
+handler(watching.LOOK_JOB)(watching.scan)

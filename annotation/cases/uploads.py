@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404
 from PIL import Image
 
 from annotation.cases import files, services
-from annotation.cases.lock import before_change
+from annotation.cases.lock import before_change, refuse_if_signed
 from annotation.cases.models import Case, Cell
 from annotation.labs import audit
 from annotation.labs.errors import ConflictError
@@ -40,15 +40,24 @@ class Upload:
     duplicates: list[Cell] = field(default_factory=list)
 
 
-def upload(*, case: Case, file: BinaryIO, name: str, by: Member) -> Upload:
+def taking_images(case: Case) -> Case:
+    """The case, unless it is one to which a person may add nothing."""
+    if case.synthetic:
+        raise ConflictError("A demo case holds only synthetic images. Create a case for your own.")
+    return case
+
+
+def upload(*, case: Case, file: BinaryIO, name: str, by: Member, **place: str) -> Upload:
     """Store a file unchanged, add a cell for each image in it that the case lacks, and queue their analysis.
 
     A file with an unreadable page adds nothing. System files are passed over, by `name` or its folders.
+    `place` gives the cells' slide, culture, colony and coordinates.
     """
     if images.is_junk(name):
         return Upload()
+    refuse_if_signed(case)
     try:
-        drafts = _store(case, file, name[-MAX_NAME:], by)
+        drafts = _store(case, file, name[-MAX_NAME:], by, place)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
 
@@ -75,7 +84,7 @@ def upload(*, case: Case, file: BinaryIO, name: str, by: Member) -> Upload:
     return result
 
 
-def _store(case: Case, file: BinaryIO, name: str, by: Member) -> list[Cell]:
+def _store(case: Case, file: BinaryIO, name: str, by: Member, place: dict[str, str]) -> list[Cell]:
     """Write the files of one unsaved cell a page. They go first, so that no row ever names a missing file."""
     sizes = images.sizes(file)
     if sum(width * height for width, height in sizes) > MAX_MEGAPIXELS_A_FILE * 10**6:
@@ -83,7 +92,7 @@ def _store(case: Case, file: BinaryIO, name: str, by: Member) -> list[Cell]:
     file_hash = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
     file.seek(0)
     drafts = [
-        Cell(lab_id=case.lab_id, case=case, file_name=name, file_hash=file_hash, page=page, created_by=by)
+        Cell(lab_id=case.lab_id, case=case, file_name=name, file_hash=file_hash, page=page, created_by=by, **place)
         for page in range(len(sizes))
     ]
     try:
@@ -107,8 +116,12 @@ def derive(cell: Cell, grey: Floats) -> None:
 
     picture = Image.fromarray(images.display(grey))
     files.save_derived(cell, files.DISPLAY, _encode(picture, "PNG", compress_level=2))
+    files.save_derived(cell, files.THUMBNAIL, thumbnail(picture))
+
+
+def thumbnail(picture: Image.Image) -> bytes:
     picture.thumbnail(THUMBNAIL_SIZE)
-    files.save_derived(cell, files.THUMBNAIL, _encode(picture, "WEBP", quality=80))
+    return _encode(picture, "WEBP", quality=80)
 
 
 def _encode(picture: Image.Image, kind: str, **options: int) -> bytes:

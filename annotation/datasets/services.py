@@ -99,7 +99,7 @@ def request_export(*, version: Version, format: str, by: Member) -> Export:
         raise ConflictError("This version is not frozen yet.")
     if version.grouping == Grouping.CHROMOSOME and format not in ("coco", "crops"):
         raise InputError("This version splits single chromosomes, which only COCO and crops can carry.")
-    _discard(version.exports.filter(format=format))
+    discard(version.exports.filter(format=format))
     export = Export.objects.create(lab_id=by.lab_id, version=version, format=format, created_by=by)
     queue(export, EXPORT_JOB)
     audit.record(by, "version.export", version, format=format)
@@ -111,14 +111,14 @@ def current(exports: QuerySet[Export]) -> QuerySet[Export]:
 
 
 def discard_expired_exports() -> None:
-    _discard(Export.objects.filter(created_at__lt=_expiry()))
+    discard(Export.objects.filter(created_at__lt=_expiry()))
 
 
 def _expiry() -> datetime:
     return timezone.now() - EXPORTS_KEPT
 
 
-def _discard(exports: QuerySet[Export]) -> None:
+def discard(exports: QuerySet[Export]) -> None:
     for export in exports.exclude(job__state__in=UNFINISHED):
         default_storage.delete(export.path)
         export.delete()

@@ -1,10 +1,14 @@
 """The audit trail."""
 
+from collections.abc import Iterable
+
+from django.core.cache import cache
 from django.db import connections
 
 from annotation.labs.models import AuditEvent, LabModel, Member
 
 TABLE = AuditEvent._meta.db_table
+ONE_VIEW_SECONDS = 15 * 60
 REFUSAL = "The audit trail is append-only."
 TRIGGERS = {
     "sqlite": [
@@ -23,7 +27,23 @@ TRIGGERS = {
 
 def record(actor: Member | None, action: str, target: LabModel, **details: object) -> None:
     """Append one event. Call it in the transaction that makes the change, and pass no identifier of a patient."""
-    AuditEvent.objects.create(
+    event(actor, action, target, **details).save()
+
+
+def record_all(events: Iterable[AuditEvent]) -> None:
+    AuditEvent.objects.bulk_create(events)
+
+
+def record_view(actor: Member, case: LabModel) -> None:
+    """A page reads its case many times, so a member's views of one case are recorded once a quarter of an hour."""
+    key = f"viewed:{actor.pk}:{case.pk}"
+    if not cache.get(key):
+        record(actor, "case.view", case)
+        cache.set(key, True, ONE_VIEW_SECONDS)
+
+
+def event(actor: Member | None, action: str, target: LabModel, **details: object) -> AuditEvent:
+    return AuditEvent(
         lab_id=target.lab_id,
         actor=actor,
         action=action,

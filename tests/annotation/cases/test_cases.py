@@ -93,8 +93,9 @@ def test_lists_count_cells_by_state_in_a_fixed_number_of_queries(
     Job.objects.filter(pk=reviewed.job_id).update(state="done")
     Job.objects.filter(pk=failed.job_id).update(state="failed")
     make_cell(case=make_case())
-    with django_assert_num_queries(4):
+    with django_assert_num_queries(5):
         row = api.get("/api/cases/").data["results"][-1]
+    api.get(f"/api/cases/{case.pk}/")  # The first view is audited.
     with django_assert_num_queries(5):
         cells = api.get(f"/api/cases/{case.pk}/cells/").data
     assert [row[f"{name}_count"] for name in ("cell", "pending", "failed", "reviewed")] == [3, 1, 1, 1]

@@ -139,8 +139,9 @@ def test_erasing_or_barring_a_case_leaves_a_hash_and_an_incomplete_version(curat
     old = f"/api/exports/{export['id']}/download/"
     assert client_for(viewer).get(old).status_code == 403
     erased, barred, _ = Case.objects.order_by("pk")
-    assert client_for(admin).delete(f"/api/cases/{erased.pk}/").status_code == 204
     curator.api.patch(f"/api/cases/{barred.pk}/terms/", {"barred": True})
+    assert curator.api.get(old).status_code == 409
+    assert client_for(admin).delete(f"/api/cases/{erased.pk}/").status_code == 204
 
     now = curator.get(f"versions/{version['id']}")
     assert (now["missing"], now["digest"], Entry.objects.count(), Snapshot.objects.count()) == (
@@ -149,7 +150,7 @@ def test_erasing_or_barring_a_case_leaves_a_hash_and_an_incomplete_version(curat
         3,
         2,
     )
-    assert curator.api.get(old).status_code == 409
+    assert curator.api.get(old).status_code == 404
     files = curator.export(version, "voc")
     assert sum(name.endswith(".png") for name in files) == 1
     assert b"Incomplete" in files["README.md"]

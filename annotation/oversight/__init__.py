@@ -1,0 +1,1 @@
+"""What a lab looks back on: the audit trail and the dashboard. It stores nothing of its own."""
