@@ -11,7 +11,10 @@ import { DatasetPage } from "./datasets/DatasetPage";
 import { DatasetsPage } from "./datasets/DatasetsPage";
 import { ImportPage } from "./datasets/imports/ImportPage";
 import { VersionPage } from "./datasets/versions/VersionPage";
+import { InboxPage } from "./inbox/InboxPage";
 import { MembersPage } from "./members/MembersPage";
+import { AuditPage } from "./oversight/AuditPage";
+import { DashboardPage } from "./oversight/DashboardPage";
 import { ModelPage } from "./models/ModelPage";
 import { ModelsPage } from "./models/ModelsPage";
 import { Crashed } from "./shell/Crashed";
@@ -48,6 +51,9 @@ export const router = createBrowserRouter([
               { path: "/runs/:runId", element: <RunPage /> },
               { path: "/models", element: <ModelsPage /> },
               { path: "/models/:modelId", element: <ModelPage /> },
+              { path: "/inbox", element: <InboxPage /> },
+              { path: "/dashboard", element: <DashboardPage /> },
+              { path: "/audit", element: <AuditPage /> },
               { path: "/members", element: <MembersPage /> },
               { path: "/system", element: <SystemPage /> },
               { path: "/tokens", element: <TokensPage /> },

@@ -161,7 +161,7 @@ def test_a_new_case_finds_its_patient_and_is_found_by_search(server, page, open_
     page.get_by_label("Search cases").fill("zoë")
     expect(page.get_by_role("row").filter(has_text="1980")).to_have_count(2)
     page.set_viewport_size({"width": 800, "height": 768})
-    expect(page.get_by_role("columnheader", name="Created")).to_be_hidden()
+    expect(page.get_by_role("columnheader", name="Assignee")).to_be_hidden()
     assert page.get_by_role("row", name="First").bounding_box()["height"] < 70
     page.get_by_label("Search cases").fill("first")
     page.keyboard.press("Enter")

@@ -83,7 +83,7 @@ def test_labels_are_imported_corrected_frozen_and_exported(server, page, tmp_pat
     assert "IMP-" not in json.dumps(document["images"])
 
     version = page.url
-    case = server.admin().get("/api/cases/?search=IMP-2")["results"][0]
+    case = server.admin().get("/api/cases/?origin=import&search=IMP-2")["results"][0]
     page.goto(f"{server.url}/cases/{case['id']}")
     press("Case actions")
     press("Use in data sets", "menuitem")

@@ -1,4 +1,5 @@
 import type { Schemas } from "../api/client";
+import { day } from "../shell/words";
 
 export const SPECIMENS: Record<Schemas["SpecimenEnum"], string> = {
   blood: "Blood",
@@ -10,3 +11,17 @@ export const SPECIMENS: Record<Schemas["SpecimenEnum"], string> = {
 };
 
 export const SEXES: Record<Schemas["SexEnum"], string> = { unknown: "Not stated", female: "Female", male: "Male" };
+
+export const URGENCIES: Record<Schemas["UrgencyEnum"], string> = { routine: "Routine", urgent: "Urgent", stat: "Stat" };
+
+export const STAGES: Record<Schemas["StageEnum"], string> = {
+  open: "In analysis",
+  returned: "Returned",
+  analysed: "Awaits check",
+  checked: "Awaits signature",
+  signed: "Signed",
+};
+
+export function describePatient({ name, birth_date }: Schemas["Patient"]): string {
+  return (name || "a patient with no name") + (birth_date ? `, born ${day(birth_date)}` : "");
+}

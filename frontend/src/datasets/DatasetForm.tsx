@@ -94,7 +94,7 @@ interface PickerProps {
 function CasePicker({ known, value, onChange }: PickerProps) {
   const [search, setSearch] = useState("");
   const [picked, setPicked] = useState(known);
-  const found = useQuery(caseListQuery(useDebouncedValue(search, 200)[0], 1)).data?.results ?? [];
+  const found = useQuery(caseListQuery({ search: useDebouncedValue(search, 200)[0], origin: "any" })).data?.results ?? [];
   const names = new Map([...picked, ...found].map(({ id, accession }) => [id, accession]));
   const change = (cases: number[]) => {
     setPicked(cases.map((id) => ({ id, accession: names.get(id) ?? "Deleted case" })));

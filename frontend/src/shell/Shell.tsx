@@ -25,10 +25,12 @@ export function Shell() {
             <Logo size={22} />
           </Anchor>
           <Group component="nav" h="100%" gap={0} wrap="nowrap" mr="auto">
-            {tab("/", "Cases", pathname === "/" || pathname.startsWith("/cases"))}
+            {tab("/", "Cases", pathname === "/" || /^\/(cases|inbox)/.test(pathname))}
+            {tab("/dashboard", "Dashboard", pathname === "/dashboard")}
             {tab("/datasets", "Data sets", /^\/(datasets|versions|imports)/.test(pathname))}
             {tab("/training", "Training", /^\/(training|runs)/.test(pathname))}
             {tab("/models", "Models", pathname.startsWith("/models"))}
+            {me.role === "admin" && tab("/audit", "Audit", pathname === "/audit")}
             {me.role === "admin" && tab("/members", "Members", pathname === "/members")}
             {me.role === "admin" && tab("/system", "System", pathname === "/system")}
           </Group>
