@@ -2,9 +2,9 @@
 
 from annotation.iscn.checker import Check, check, parse
 from annotation.iscn.comparing import check_against
-from annotation.iscn.drafting import Observed, draft, karyotype_of
+from annotation.iscn.drafting import Observed, draft, karyotype_of, listed_order
 from annotation.iscn.problems import Problem, Verdict
-from annotation.iscn.wording import explain
+from annotation.iscn.wording import explain, explain_change
 
 __all__ = [
     "Check",
@@ -15,6 +15,8 @@ __all__ = [
     "check_against",
     "draft",
     "explain",
+    "explain_change",
     "karyotype_of",
+    "listed_order",
     "parse",
 ]

@@ -19,7 +19,7 @@ def check_against(typed: str, clones: Sequence[Observed]) -> Check:
     checked = check(typed)
     if checked.verdict == "invalid":
         return checked
-    groups = grouped(clones)
+    groups = grouped(clones) if clones else []
     reading = read(typed)
     lines = resolve(reading.result) if reading.result else []
     known = [(line, line.contents) for line in lines if line.contents]
@@ -52,7 +52,9 @@ def _differences(
     for line, contents in lines:
         findings = _findings(contents)
         if line.exact or not findings <= seen:
-            yield invalid(line.clone.span, "No checked cells have this karyotype.", "Correct the result or the cells.")
+            yield invalid(
+                line.clone.span, "No cell line of the tally has this karyotype.", "Correct the result or the cells."
+            )
         else:
             left = [group for group in left if not _covers(contents, group)]
             cause = "A composite, incomplete or ranged clone is compared by its changes only."

@@ -78,6 +78,17 @@ def karyotype_of(clone: Observed, *, tumour: bool) -> str:
     return str(replace(in_full(grouped([clone])[0], tumour=tumour), cells=None))
 
 
+def listed_order(clones: Sequence[Observed], *, tumour: bool) -> list[int]:
+    """The clones' indices, in the order in which the draft lists them."""
+    if not clones:
+        return []
+    groups = grouped(clones)
+    listed = _tumour_order(groups) if tumour else _constitutional_order(groups)
+    places = [group.contents.chromosomes() for group in listed]
+    own = [places.index(grouped([clone])[0].contents.chromosomes()) for clone in clones]
+    return sorted(range(len(clones)), key=own.__getitem__)
+
+
 def grouped(clones: Sequence[Observed]) -> list[Group]:
     if not clones:
         raise InputError("There are no checked cells yet. Check some first.")
@@ -164,21 +175,40 @@ def _of_sex_chromosome(change: Change) -> bool:
     return isinstance(change, Numerical) and change.chromosome in SEX_CHROMOSOMES
 
 
+def _constitutional_order(groups: list[Group]) -> list[Group]:
+    def rank(group: Group) -> tuple[bool, int, bool, str]:
+        clone = in_full(group, tumour=False)
+        return clone.normal, -group.cells, bool(clone.changes), str(clone.base)
+
+    return sorted(groups, key=rank)
+
+
 def _constitutional_result(groups: list[Group]) -> Result:
-    clones = [in_full(group, tumour=False) for group in groups]
+    clones = [in_full(group, tumour=False) for group in _constitutional_order(groups)]
     if len(clones) == 1:
         return Result((replace(clones[0], cells=None),))
-    clones.sort(key=lambda clone: (clone.normal, -(clone.cells or 0), bool(clone.changes), str(clone.base)))
     # XX beside XY may be a chimera or the mother's cells, which banding cannot tell.
     one_zygote = not {"XX", "XY"} <= {group.contents.sex for group in groups}
     return Result(tuple(clones), "mos" if one_zygote else "")
 
 
+def _tumour_parts(groups: list[Group]) -> tuple[list[list[Group]], list[Group], list[Group]]:
+    """The families of clones, the cells of a composite, and the cells with nothing acquired."""
+    varied = _varied(groups)
+    others = [group for group in groups if not group.acquired]
+    others.sort(key=lambda group: (in_full(group, tumour=True).normal, -group.cells))
+    return _families(group for group in groups if group.acquired and group not in varied), varied, others
+
+
+def _tumour_order(groups: list[Group]) -> list[Group]:
+    families, varied, others = _tumour_parts(groups)
+    return [*(group for family in families for group in family), *varied, *others]
+
+
 def _tumour_result(groups: list[Group]) -> Result:
     clones: list[Clone] = []
-    varied = _varied(groups)
-    acquired = (group for group in groups if group.acquired and group not in varied)
-    for index, (stem, *sidelines) in enumerate(_families(acquired)):
+    families, varied, others = _tumour_parts(groups)
+    for index, (stem, *sidelines) in enumerate(families):
         clones.append(in_full(stem, tumour=True))
         for group in sidelines:
             clone = in_full(group, tumour=True)
@@ -187,8 +217,7 @@ def _tumour_result(groups: list[Group]) -> Result:
             clones.append(clone)
     if varied:
         clones.append(_composite(varied))
-    others = [in_full(group, tumour=True) for group in groups if not group.acquired]
-    return Result((*clones, *sorted(others, key=lambda clone: (clone.normal, -(clone.cells or 0)))))
+    return Result((*clones, *(in_full(group, tumour=True) for group in others)))
 
 
 def _varied(groups: list[Group]) -> list[Group]:

@@ -53,6 +53,11 @@ def explain(typed: str) -> list[str]:
     return paragraphs
 
 
+def explain_change(change: Change, repeats: int = 1) -> str:
+    text = _change(change, repeats) + _origin(change.origin)
+    return f"{text[0].upper()}{text[1:]}."
+
+
 def _paragraph(line: Line, lines: list[Line], owner: str) -> str:
     clone = line.clone
     notes = [owner] if owner else []
@@ -64,10 +69,7 @@ def _paragraph(line: Line, lines: list[Line], owner: str) -> str:
         return f"{heading}: normal {'female' if clone.base == Sex('XX') else 'male'}, with 46 chromosomes."
 
     sentences = [f"{heading}: {_overview(line, lines)}."]
-    repeated = Counter(line.changes)
-    for change, repeats in repeated.items():
-        text = _change(change, repeats) + _origin(change.origin)
-        sentences.append(f"{text[0].upper()}{text[1:]}.")
+    sentences += [explain_change(change, repeats) for change, repeats in Counter(line.changes).items()]
     if clone.composite:
         sentences.append("Not every cell has every change.")
     if clone.incomplete:
