@@ -32,6 +32,7 @@ INSTALLED_APPS = [
     "annotation.registry",
     "annotation.cases",
     "annotation.karyograms",
+    "annotation.review",
     "annotation.datasets",
     "annotation.training",
 ]
@@ -103,6 +104,7 @@ SPECTACULAR_SETTINGS = {
         "ReadingEnum": "annotation.datasets.api.forms.READINGS",
         "ImportKindEnum": "annotation.datasets.models.ImportKind",
         "StainEnum": "annotation.datasets.models.Staining",
+        "IssueEnum": "annotation.review.models.Issue",
         "StageEnum": "annotation.cases.models.Stage",
         "MicroscopeLevelEnum": "annotation.cases.models.MicroscopeLevel",
         "LevelEnum": "annotation.karyograms.state.LEVELS",

@@ -11,6 +11,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("annotation.jobs.urls")),
     path("", include("annotation.cases.urls")),
     path("", include("annotation.karyograms.urls")),
+    path("", include("annotation.review.urls")),
     path("", include("annotation.datasets.urls")),
     path("", include("annotation.oversight.urls")),
     path("", include("annotation.registry.urls")),

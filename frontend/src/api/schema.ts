@@ -162,6 +162,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/cases/{id}/comments/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The comments on the case's cells, oldest first. */
+        get: operations["cases_comments_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cases/{id}/compare/": {
         parameters: {
             query?: never;
@@ -190,6 +207,279 @@ export interface paths {
         put?: never;
         /** @description Add cells that were counted or analysed at the microscope, and have no image. */
         post: operations["cases_counts_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/{id}/draft.pdf": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The report as it would be signed now, watermarked. */
+        get: operations["cases_draft.pdf_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/{id}/export.json": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The whole case. The ZIP adds its original images, karyograms and signed reports. */
+        get: operations["cases_export.json_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/{id}/export.zip": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The whole case. The ZIP adds its original images, karyograms and signed reports. */
+        get: operations["cases_export.zip_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/{id}/marks/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The abnormalities marked in the case's cells, commonest first. */
+        get: operations["cases_marks_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/{id}/reports/{number}.pdf": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A signed report, after its hash is verified. */
+        get: operations["cases_reports_.pdf_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/{id}/review/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The case's progress, tally, result, comments, history and reports. */
+        get: operations["cases_review_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** @description Choose the profile, or write the result and the report's texts. This voids a check. */
+        patch: operations["cases_review_partial_update"];
+        trace?: never;
+    };
+    "/api/cases/{id}/review/addendum/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Sign an addendum to a signed case. */
+        post: operations["cases_review_addendum_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/{id}/review/analyse/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Mark the case as analysed. */
+        post: operations["cases_review_analyse_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/{id}/review/answer/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Answer a comment. */
+        post: operations["cases_review_answer_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/{id}/review/check/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Approve a case that someone else analysed. */
+        post: operations["cases_review_check_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/{id}/review/comment/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Comment on a cell. */
+        post: operations["cases_review_comment_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/{id}/review/override/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Put your verdict on the result in Karyo's place. */
+        post: operations["cases_review_override_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/{id}/review/preliminary/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Sign a preliminary report. */
+        post: operations["cases_review_preliminary_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/{id}/review/reopen/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Unlock a signed case, to amend its report. */
+        post: operations["cases_review_reopen_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/{id}/review/return/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Return the case for correction. */
+        post: operations["cases_review_return_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cases/{id}/review/sign/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Sign the report, and lock the case. */
+        post: operations["cases_review_sign_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -936,6 +1226,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/iscn/change/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description One change in ISCN and in words, from its text or from breakpoints picked in any order. */
+        get: operations["iscn_change_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/me/": {
         parameters: {
             query?: never;
@@ -1259,6 +1566,78 @@ export interface paths {
         /** @description Erase the patient with all their cases, images and reports. */
         post: operations["patients_erasure_create"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profiles/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Your lab's profiles: the cells that a study needs, and the rule that makes cell lines of them. */
+        get: operations["profiles_list"];
+        put?: never;
+        /** @description Add a profile. */
+        post: operations["profiles_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profiles/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description Your lab's profiles: the cells that a study needs, and the rule that makes cell lines of them. */
+        delete: operations["profiles_destroy"];
+        options?: never;
+        head?: never;
+        /** @description Change a profile. Cases that are analysed, checked or signed keep it as it was. */
+        patch: operations["profiles_partial_update"];
+        trace?: never;
+    };
+    "/api/reporting/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Your lab's report format and stock texts, and whether it checks cases twice. */
+        get: operations["reporting_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** @description Change them. Signed reports stay as they are. */
+        patch: operations["reporting_partial_update"];
+        trace?: never;
+    };
+    "/api/reporting/logo/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Set the logo of your lab's reports. */
+        put: operations["reporting_logo_update"];
+        post?: never;
+        /** @description Remove the logo. */
+        delete: operations["reporting_logo_destroy"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1747,6 +2126,12 @@ export interface components {
              */
             op: "add";
         };
+        AddendumRequest: {
+            /** @description The review's, as you saw it. */
+            digest: string;
+            password: string;
+            text: string;
+        };
         Address: {
             case: components["schemas"]["CaseLink"] | null;
             place: {
@@ -1892,6 +2277,11 @@ export interface components {
             readonly id: number;
             readonly accession: string;
         };
+        CaseProfile: {
+            id: number;
+            name: string;
+            rule: components["schemas"]["RuleEnum"];
+        };
         CaseRequest: {
             accession: string;
             /** @description A known record number adds the case to that patient. */
@@ -1972,6 +2362,18 @@ export interface components {
             /** @description Other cases that hold the same image. */
             readonly also_in: components["schemas"]["CaseLink"][];
         };
+        CellComment: {
+            id: number;
+            /** @description Null once the cell has left the case. */
+            cell: number | null;
+            cell_number: number;
+            text: string;
+            by: string;
+            /** Format: date-time */
+            at: string;
+            answer: string;
+            answered_by: string;
+        };
         CellImage: {
             url: string;
             width: number;
@@ -1980,6 +2382,13 @@ export interface components {
             bright: boolean;
             /** Format: double */
             chromosome_width: number;
+        };
+        CellLine: {
+            karyotype: string;
+            /** @description Cell numbers. */
+            cells: number[];
+            /** @description The id of the cell that the report shows. */
+            pictured: number | null;
         };
         /** @description Put the centromere at the place on the axis that is nearest to a point. */
         CentromereOperationRequest: {
@@ -1993,6 +2402,12 @@ export interface components {
              * @enum {string}
              */
             op: "centromere";
+        };
+        Change: {
+            /** @description The change in ISCN; blank if there is a problem. */
+            text: string;
+            meaning: string;
+            problem: string;
         };
         Chromosome: {
             id: string;
@@ -2072,6 +2487,11 @@ export interface components {
              */
             op: "classify";
         };
+        CommentAnswerRequest: {
+            /** Format: int64 */
+            comment: number;
+            text: string;
+        };
         ComparedCell: {
             cell: number;
             number: number;
@@ -2129,6 +2549,16 @@ export interface components {
             live: string;
             worse: boolean;
         };
+        ConclusionRequest: {
+            /** @description The review's, as you saw it. */
+            digest: string;
+            password: string;
+            /**
+             * @description Needed if there are shortfalls.
+             * @default
+             */
+            reason: string;
+        };
         ConfirmationRequest: {
             password: string;
         };
@@ -2163,6 +2593,113 @@ export interface components {
              * @default 1
              */
             copies: number;
+        };
+        CountingProfile: {
+            readonly id: number;
+            specimens: [
+            ] | [
+                components["schemas"]["SpecimenEnum"]
+            ] | [
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"]
+            ] | [
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"]
+            ] | [
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"]
+            ] | [
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"]
+            ] | [
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"]
+            ];
+            name: string;
+            rule: components["schemas"]["RuleEnum"];
+            /** @description Cells to count, those analysed included. */
+            count: number;
+            /** @description Cells to analyse, those karyotyped included. */
+            analyse: number;
+            /** @description Karyograms in all. */
+            karyotype: number;
+            /** @description Karyograms of the first cell line. */
+            of_stemline: number;
+            /** @description Karyograms of each other cell line. */
+            of_other_lines: number;
+            /** @description Colonies that the counted cells come from. */
+            colonies: number;
+            /** @description Cultures that the counted cells come from. */
+            cultures: number;
+            /** @description Cells with the same gain or structural change that make a clone. */
+            gain_cells: number;
+            /** @description Cells with the same loss that make a clone. */
+            loss_cells: number;
+            method: string;
+            limitations: string;
+        };
+        CountingProfileRequest: {
+            specimens?: [
+            ] | [
+                components["schemas"]["SpecimenEnum"]
+            ] | [
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"]
+            ] | [
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"]
+            ] | [
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"]
+            ] | [
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"]
+            ] | [
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"]
+            ];
+            name: string;
+            rule?: components["schemas"]["RuleEnum"];
+            /** @description Cells to count, those analysed included. */
+            count?: number;
+            /** @description Cells to analyse, those karyotyped included. */
+            analyse?: number;
+            /** @description Karyograms in all. */
+            karyotype?: number;
+            /** @description Karyograms of the first cell line. */
+            of_stemline?: number;
+            /** @description Karyograms of each other cell line. */
+            of_other_lines?: number;
+            /** @description Colonies that the counted cells come from. */
+            colonies?: number;
+            /** @description Cultures that the counted cells come from. */
+            cultures?: number;
+            /** @description Cells with the same gain or structural change that make a clone. */
+            gain_cells?: number;
+            /** @description Cells with the same loss that make a clone. */
+            loss_cells?: number;
+            method?: string;
+            limitations?: string;
         };
         /** @description A cell must meet each criterion, and any one value of a list. An empty list allows all. */
         Criteria: {
@@ -2477,6 +3014,11 @@ export interface components {
             model_probability: number | null;
             picture_url: string;
         };
+        Goal: {
+            name: string;
+            done: number;
+            needed: number;
+        };
         /** @enum {string} */
         GroupingEnum: "patient" | "karyotype" | "chromosome";
         /** @enum {string} */
@@ -2670,6 +3212,21 @@ export interface components {
             /** Format: date-time */
             readonly created_at: string;
         };
+        IscnCheck: {
+            /** @description The text that the problems' positions refer to. */
+            typed: string;
+            verdict: components["schemas"]["VerdictEnum"];
+            problems: components["schemas"]["IscnProblem"][];
+            suggestion: string | null;
+        };
+        IscnProblem: {
+            start: number;
+            end: number;
+            cause: string;
+            fix: string;
+        };
+        /** @enum {string} */
+        IssueEnum: "preliminary" | "final" | "failed" | "amended" | "addendum";
         /** @description Make one chromosome of several, under the first id. */
         JoinOperationRequest: {
             targets: string[];
@@ -2766,6 +3323,10 @@ export interface components {
             checked: number;
             overdue: number;
             signed: number;
+        };
+        LogoRequest: {
+            /** Format: binary */
+            file: string;
         };
         Mark: {
             id: string;
@@ -2900,6 +3461,11 @@ export interface components {
             kind: string;
             backbone: string;
         };
+        NewCommentRequest: {
+            /** Format: int64 */
+            cell: number;
+            text: string;
+        };
         NewComparisonRequest: {
             /** Format: int64 */
             version: number;
@@ -2965,6 +3531,12 @@ export interface components {
         /** @enum {unknown} */
         NullEnum: null;
         OperationRequest: components["schemas"]["ClassifyOperationRequest"] | components["schemas"]["SwapOperationRequest"] | components["schemas"]["FlipOperationRequest"] | components["schemas"]["RotateOperationRequest"] | components["schemas"]["MirrorOperationRequest"] | components["schemas"]["StraightenOperationRequest"] | components["schemas"]["CentromereOperationRequest"] | components["schemas"]["AbnormalityOperationRequest"] | components["schemas"]["MarkOperationRequest"] | components["schemas"]["UnmarkOperationRequest"] | components["schemas"]["BandLevelOperationRequest"] | components["schemas"]["CutOperationRequest"] | components["schemas"]["JoinOperationRequest"] | components["schemas"]["AddOperationRequest"] | components["schemas"]["TraceOperationRequest"] | components["schemas"]["BrushOperationRequest"] | components["schemas"]["PolygonOperationRequest"] | components["schemas"]["EraseOperationRequest"] | components["schemas"]["DeleteOperationRequest"] | components["schemas"]["ReclassifyOperationRequest"] | components["schemas"]["AnalyseOperationRequest"] | components["schemas"]["AcceptOperationRequest"] | components["schemas"]["ReopenOperationRequest"] | components["schemas"]["UndoOperationRequest"] | components["schemas"]["RedoOperationRequest"];
+        OverrideRequest: {
+            /** @description The review's, as you saw it. */
+            digest: string;
+            verdict: components["schemas"]["VerdictEnum"];
+            reason: string;
+        };
         PaginatedAuditEventList: {
             /**
              * Format: uri
@@ -3158,6 +3730,10 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["Version"][];
         };
+        /** @enum {string} */
+        PaperEnum: "a4" | "us-letter";
+        /** @enum {string} */
+        PartEnum: "result" | "interpretation" | "explanation" | "study" | "non_clonal" | "limitations" | "karyograms";
         PasswordChangeRequest: {
             current_password: string;
             password: string;
@@ -3204,6 +3780,59 @@ export interface components {
             /** @description Why the cell is not used; blank if it is. */
             rejection?: string;
         };
+        PatchedCountingProfileRequest: {
+            specimens?: [
+            ] | [
+                components["schemas"]["SpecimenEnum"]
+            ] | [
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"]
+            ] | [
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"]
+            ] | [
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"]
+            ] | [
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"]
+            ] | [
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"],
+                components["schemas"]["SpecimenEnum"]
+            ];
+            name?: string;
+            rule?: components["schemas"]["RuleEnum"];
+            /** @description Cells to count, those analysed included. */
+            count?: number;
+            /** @description Cells to analyse, those karyotyped included. */
+            analyse?: number;
+            /** @description Karyograms in all. */
+            karyotype?: number;
+            /** @description Karyograms of the first cell line. */
+            of_stemline?: number;
+            /** @description Karyograms of each other cell line. */
+            of_other_lines?: number;
+            /** @description Colonies that the counted cells come from. */
+            colonies?: number;
+            /** @description Cultures that the counted cells come from. */
+            cultures?: number;
+            /** @description Cells with the same gain or structural change that make a clone. */
+            gain_cells?: number;
+            /** @description Cells with the same loss that make a clone. */
+            loss_cells?: number;
+            method?: string;
+            limitations?: string;
+        };
         PatchedDatasetRequest: {
             name?: string;
             description?: string;
@@ -3221,6 +3850,45 @@ export interface components {
             password?: string;
             /** @description For a lost phone. */
             reset_two_factor?: boolean;
+        };
+        PatchedReportingRequest: {
+            /** @description Each part once, in the report's order. */
+            sections?: components["schemas"]["ReportSectionRequest"][];
+            stock_texts?: components["schemas"]["StockTextRequest"][];
+            /** @description A second person checks a case before it is signed. */
+            second_check?: boolean;
+            /** @description The lab's name as printed. */
+            letterhead?: string;
+            address?: string;
+            title?: string;
+            /** @description On every page, such as the accreditation. */
+            footer?: string;
+            paper?: components["schemas"]["PaperEnum"];
+            /** @description Of the times that a report prints. */
+            time_zone?: string;
+            edition?: string;
+        };
+        PatchedReviewEditRequest: {
+            /**
+             * Format: int64
+             * @description Null follows the specimen.
+             */
+            profile?: number | null;
+            /** @description In ISCN. Blank follows the draft. */
+            result?: string;
+            interpretation?: string;
+            /** @description Blank follows the profile. */
+            method?: string;
+            /** @description Blank follows the profile. */
+            limitations?: string;
+            /** @description Blank follows the cells. */
+            band_level?: string;
+            /** @description Why the culture gave no result. */
+            failure?: string;
+            /** @description Ids of the cells to show. */
+            pictured?: number[];
+            /** @description The one that you saw. Required. */
+            revision?: number;
         };
         PatchedWatchedFolderRequest: {
             enabled?: boolean;
@@ -3413,6 +4081,39 @@ export interface components {
              */
             op: "reopen";
         };
+        ReopenRequest: {
+            /** @description The amended report prints it. */
+            reason: string;
+        };
+        ReportSection: {
+            part: components["schemas"]["PartEnum"];
+            title: string;
+            shown: boolean;
+        };
+        ReportSectionRequest: {
+            part: components["schemas"]["PartEnum"];
+            title: string;
+            shown: boolean;
+        };
+        Reporting: {
+            /** @description Each part once, in the report's order. */
+            sections: components["schemas"]["ReportSection"][];
+            stock_texts: components["schemas"]["StockText"][];
+            /** @description A data URL, or blank. */
+            readonly logo: string;
+            /** @description A second person checks a case before it is signed. */
+            second_check: boolean;
+            /** @description The lab's name as printed. */
+            letterhead: string;
+            address: string;
+            title: string;
+            /** @description On every page, such as the accreditation. */
+            footer: string;
+            paper: components["schemas"]["PaperEnum"];
+            /** @description Of the times that a report prints. */
+            time_zone: string;
+            edition: string;
+        };
         Retention: {
             /** @description From a case's latest signature. */
             years: number;
@@ -3421,8 +4122,80 @@ export interface components {
             /** @description From a case's latest signature. */
             years: number;
         };
+        ReturnRequest: {
+            /**
+             * @description Optional beside an open comment.
+             * @default
+             */
+            reason: string;
+        };
+        Review: {
+            stage: components["schemas"]["StageEnum"];
+            /** @description Send it with a step, which is refused if the case has changed since. */
+            digest: string;
+            /** @description Send it with an edit. */
+            revision: number;
+            profile: components["schemas"]["CaseProfile"];
+            goals: components["schemas"]["Goal"][];
+            cells: components["schemas"]["TalliedCell"][];
+            lines: components["schemas"]["CellLine"][];
+            findings: components["schemas"]["TalliedFinding"][];
+            /** @description Cell numbers. */
+            outside: number[];
+            /** @description What makes the tally doubtful. */
+            concerns: string[];
+            written: components["schemas"]["Written"];
+            defaults: components["schemas"]["ReviewDefaults"];
+            /** @description Why there is no draft. */
+            no_draft: string;
+            result: string;
+            check: components["schemas"]["IscnCheck"] | null;
+            override: components["schemas"]["ReviewStep"] | null;
+            /** @description The override's, or else the check's. */
+            verdict: string | null;
+            /** @description The result in plain words. */
+            explanation: string[];
+            interpretation: string;
+            method: string;
+            limitations: string;
+            band_level: string;
+            failure: string;
+            /** @description The case goes no further with any of these. */
+            blockers: string[];
+            /** @description Signing in spite of these takes a reason. */
+            shortfalls: string[];
+            conclusion: components["schemas"]["IssueEnum"];
+            analysis: components["schemas"]["ReviewStep"] | null;
+            second_check: components["schemas"]["ReviewStep"] | null;
+            needs_check: boolean;
+            /** @description Blank if you can check the case now. */
+            why_not_check: string;
+            /** @description Blank if you can sign the case now. */
+            why_not_sign: string;
+            comments: components["schemas"]["CellComment"][];
+            history: components["schemas"]["ReviewStep"][];
+            reports: components["schemas"]["SignedReport"][];
+        };
+        /** @description What stands in for a blank text. */
+        ReviewDefaults: {
+            /** @description The draft. */
+            result: string;
+            method: string;
+            limitations: string;
+            band_level: string;
+        };
         /** @enum {string} */
         ReviewEnum: "accepted" | "unreviewed" | "any";
+        ReviewStep: {
+            /** @description override, analyse, return, check, void, sign or reopen. */
+            action: string;
+            /** @description The verdict given, the stage voided or the kind of report. */
+            outcome: string;
+            by: string;
+            /** Format: date-time */
+            at: string;
+            reason: string;
+        };
         /** @enum {string} */
         RoleEnum: "viewer" | "technologist" | "admin";
         /** @description Set the angle in the karyogram. The end that is then on top becomes the p end. */
@@ -3439,6 +4212,8 @@ export interface components {
              */
             op: "rotate";
         };
+        /** @enum {string} */
+        RuleEnum: "constitutional" | "prenatal" | "tumour";
         Run: {
             readonly id: number;
             name: string;
@@ -3564,6 +4339,10 @@ export interface components {
              */
             seconds: number;
         };
+        SeenRequest: {
+            /** @description The review's, as you saw it. */
+            digest: string;
+        };
         SetupRequest: {
             lab_name: string;
             /** @description The admin's full name. */
@@ -3627,6 +4406,22 @@ export interface components {
             /** @description After the refusal `new_password_needed`. */
             new_password?: string;
         };
+        SignatureRequest: {
+            /** @description The review's, as you saw it. */
+            digest: string;
+            password: string;
+        };
+        SignedReport: {
+            number: number;
+            issue: components["schemas"]["IssueEnum"];
+            result: string;
+            sha256: string;
+            by: string;
+            /** Format: date-time */
+            at: string;
+            replaced: boolean;
+            url: string;
+        };
         Slot: {
             label: components["schemas"]["LabelEnum"];
             group: string;
@@ -3661,6 +4456,14 @@ export interface components {
         Step: {
             key: string;
             summary: string;
+        };
+        StockText: {
+            name: string;
+            text: string;
+        };
+        StockTextRequest: {
+            name: string;
+            text: string;
         };
         /** @description Show chromosomes straight in the karyogram, or as they lie. */
         StraightenOperationRequest: {
@@ -3708,6 +4511,27 @@ export interface components {
             disk: components["schemas"]["Disk"];
             workers: components["schemas"]["Worker"][];
             queues: components["schemas"]["QueueLoad"][];
+        };
+        TalliedCell: {
+            id: number;
+            number: number;
+            has_image: boolean;
+            culture: string;
+            colony: string;
+            /** @description The model's, while the cell is unreviewed. */
+            count: number | null;
+            /** @description counted, analysed or karyotyped; blank while unreviewed. */
+            checked_as: string;
+            karyotype: string;
+        };
+        TalliedFinding: {
+            name: string;
+            /** @description Cell numbers. */
+            cells: number[];
+            /** @description It is part of the result. */
+            clonal: boolean;
+            /** @description The prenatal level: I, II, III or blank. */
+            mosaicism: string;
         };
         /** @enum {string} */
         TaskEnum: "train" | "assemble" | "sum_up";
@@ -3838,6 +4662,12 @@ export interface components {
         };
         /** @enum {string} */
         UrgencyEnum: "stat" | "urgent" | "routine";
+        UsedMark: {
+            text: string;
+            cells: number;
+        };
+        /** @enum {string} */
+        VerdictEnum: "valid" | "invalid" | "unchecked";
         Version: {
             readonly id: number;
             /** @description Its job is waiting or running. */
@@ -3985,6 +4815,26 @@ export interface components {
             seen_at: string;
             alive: boolean;
             busy: boolean;
+        };
+        Written: {
+            /**
+             * Format: int64
+             * @description Null follows the specimen.
+             */
+            profile: number | null;
+            /** @description In ISCN. Blank follows the draft. */
+            result: string;
+            interpretation: string;
+            /** @description Blank follows the profile. */
+            method: string;
+            /** @description Blank follows the profile. */
+            limitations: string;
+            /** @description Blank follows the cells. */
+            band_level: string;
+            /** @description Why the culture gave no result. */
+            failure: string;
+            /** @description Ids of the cells to show. */
+            pictured: number[];
         };
         Error: {
             /** @description What happened and what to do, for the user. */
@@ -4484,6 +5334,36 @@ export interface operations {
             };
         };
     };
+    cases_comments_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CellComment"][];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     cases_compare_list: {
         parameters: {
             query: {
@@ -4537,6 +5417,561 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Cell"][];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "cases_draft.pdf_retrieve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/pdf": string;
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "cases_export.json_retrieve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/*": string;
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "cases_export.zip_retrieve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/*": string;
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cases_marks_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UsedMark"][];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    "cases_reports_.pdf_retrieve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/pdf": string;
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cases_review_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cases_review_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedReviewEditRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cases_review_addendum_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AddendumRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cases_review_analyse_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SeenRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cases_review_answer_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CommentAnswerRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cases_review_check_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SeenRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cases_review_comment_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCommentRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cases_review_override_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OverrideRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cases_review_preliminary_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignatureRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cases_review_reopen_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReopenRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cases_review_return_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ReturnRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cases_review_sign_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ConclusionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
                 };
             };
             /** @description Refused. */
@@ -6218,6 +7653,68 @@ export interface operations {
             };
         };
     };
+    iscn_change_retrieve: {
+        parameters: {
+            query?: {
+                /** @description Breakpoints such as `20q11.2`. The first of an insertion is its place. */
+                points?: [
+                ] | [
+                    string
+                ] | [
+                    string,
+                    string
+                ] | [
+                    string,
+                    string,
+                    string
+                ] | [
+                    string,
+                    string,
+                    string,
+                    string
+                ] | [
+                    string,
+                    string,
+                    string,
+                    string,
+                    string
+                ] | [
+                    string,
+                    string,
+                    string,
+                    string,
+                    string,
+                    string
+                ];
+                symbol?: "del" | "dup" | "inv" | "t" | "add" | "i" | "idic" | "dic" | "rob" | "r" | "ins" | "trp";
+                /** @description A change as typed. Or give a symbol and points. */
+                text?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Change"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     me_retrieve: {
         parameters: {
             query?: never;
@@ -6950,6 +8447,248 @@ export interface operations {
                 "application/json": components["schemas"]["ErasureRequest"];
             };
         };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    profiles_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CountingProfile"][];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    profiles_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CountingProfileRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CountingProfile"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    profiles_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    profiles_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedCountingProfileRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CountingProfile"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    reporting_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reporting"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    reporting_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedReportingRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reporting"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    reporting_logo_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["LogoRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reporting"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    reporting_logo_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             /** @description No response body */
             204: {
