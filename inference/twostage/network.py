@@ -20,7 +20,8 @@ BATCH = 256
 RATE, WEIGHT_DECAY = 0.01, 0.05
 NOISE = 0.3
 """Added to the standardised features in training, against learning them by heart."""
-LEAST_STEPS_AN_EPOCH = 4
+LEAST_STEPS_AN_EPOCH = 15
+"""A small data set needs about as many steps as a larger one."""
 
 
 class TwoStage(nn.Module):

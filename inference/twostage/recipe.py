@@ -22,6 +22,8 @@ SECONDS_A_SAMPLE = 1.6e-5
 """On one processor core, for each epoch."""
 SECONDS_A_CHROMOSOME = 2e-3
 """To measure it."""
+SECONDS_OF_STUDIES = 0.013
+"""For each chromosome."""
 
 
 def plan(name: str, options: Options) -> Recipe | None:
@@ -47,4 +49,5 @@ def _choice(what: str, given: str, choices: Collection[str]) -> str:
 
 
 def seconds(member: Member, chromosomes: int) -> float:
-    return float(chromosomes * (SECONDS_A_CHROMOSOME + member.settings["epochs"] * SECONDS_A_SAMPLE))
+    once = SECONDS_A_CHROMOSOME + member.settings["studies"] * SECONDS_OF_STUDIES
+    return float(chromosomes * (once + member.settings["epochs"] * SECONDS_A_SAMPLE))

@@ -144,7 +144,7 @@ def cells():
 def network(cells, tmp_path_factory):
     torch.manual_seed(0)
     network = method.build(settings_of(), None)
-    method.fit(network, settings_of(epochs=25), cells[:4], Session(tmp_path_factory.mktemp("fit")))
+    method.fit(network, settings_of(epochs=6), cells[:4], Session(tmp_path_factory.mktemp("fit")))
     return network
 
 
@@ -167,7 +167,7 @@ def test_reassignment_is_a_variant_and_never_what_is_read_or_reported(network, c
 
 def test_the_studies_sweep_sizes_and_set_each_family_flat_against_two_stages(network, cells, tmp_path, monkeypatch):
     monkeypatch.setattr(studies, "HIDDEN_SIZES", (1, 24))
-    variants = method.variants(network, settings_of(epochs=25, studies=True), cells[:3], cells[4:], Session(tmp_path))
+    variants = method.variants(network, settings_of(epochs=6, studies=True), cells[:3], cells[4:], Session(tmp_path))
     right = {title: np.mean(classes == MALE) for title, classes in variants.items()}
     assert right["Hidden units: 1"] < 0.7 < min(right["Hidden units: 24"], right[studies.BEST_SIZES])
     assert right["Decision stump, flat"] < right["Decision stump, two stages"]
