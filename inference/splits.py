@@ -31,6 +31,8 @@ class Unit:
     weight: int = 1
     past: Collection[str] = ()
     """The sides on which it, or its patient, stood in earlier splits."""
+    single: bool = False
+    """One chromosome, drawn apart from the cells, so that such crops cannot leave a side without a cell."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ class _Group:
     stratum: str
     tested: bool
     trained: bool
+    single: bool
     draw: bytes
 
 
@@ -106,10 +109,16 @@ def _group(members: list[int], units: Sequence[Unit], seed: int) -> _Group:
     past = {side for index in members for side in units[index].past}
     draw = hashlib.sha256(f"{seed} {min(units[index].name for index in members)}".encode()).digest()
     stratum = max(sorted(strata), key=strata.__getitem__)
-    return _Group(members, strata.total(), stratum, TEST in past, bool(past - {TEST}), draw)
+    single = all(units[index].single for index in members)
+    return _Group(members, strata.total(), stratum, TEST in past, bool(past - {TEST}), single, draw)
 
 
 def _deal(choices: Mapping[_Group, Sequence[Bin]], shares: Mapping[Bin, float]) -> dict[_Group, Bin]:
+    lots = ({group: bins for group, bins in choices.items() if group.single == single} for single in (False, True))
+    return {group: name for lot in lots for group, name in _deal_lot(lot, shares).items()}
+
+
+def _deal_lot(choices: Mapping[_Group, Sequence[Bin]], shares: Mapping[Bin, float]) -> dict[_Group, Bin]:
     """What one stratum leaves owing carries over to the next, so that many small strata still fill a small side."""
     held: dict[Bin, list[_Group]] = defaultdict(list)
     owed = dict.fromkeys(shares, 0.0)

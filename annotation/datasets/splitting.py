@@ -33,7 +33,10 @@ def assign(version: Version, samples: Sequence[Sample]) -> Sides:
         unit = Unit(sample.pixel_hash, keys, past=sides if version.grouping == Grouping.PATIENT else sides & {TEST})
         if version.grouping == Grouping.CHROMOSOME or not sample.karyotype:
             # The copies of a duplicate cannot be matched one by one, so duplicates stay whole even here.
-            made = [replace(unit, name=f"{unit.name} {n}", stratum=label) for n, label in enumerate(sample.classes)]
+            made = [
+                replace(unit, name=f"{unit.name} {n}", stratum=label, single=True)
+                for n, label in enumerate(sample.classes)
+            ]
         else:
             keys.append(("patient", sample.patient) if version.grouping == Grouping.PATIENT else sample.karyotype)
             stratum = f"{'abnormal' if sample.abnormal else 'normal'} {'XY' if sample.karyotype in male else 'XX'}"

@@ -87,3 +87,11 @@ def test_a_texture_survives_scale_and_contrast_but_tells_homologues_apart():
     first, second = (cv2.resize(grey[each.mask.window], (200, 200)) for each in chromosomes[:2])
     textures = [duplicates.texture(each) for each in (first, second, 1 - 0.5 * cv2.resize(first, (300, 300)))]
     assert list(duplicates.alike(textures, duplicates.SAME_TEXTURE)) == [(0, 2)]
+
+
+def test_loose_crops_leave_no_side_without_a_cell():
+    cells = [Unit(f"cell {n}", stratum="normal", weight=46) for n in range(5)]
+    crops = [Unit(f"crop {n}", stratum=str(n % 24), single=True) for n in range(120)]
+    places = split(cells + crops, Plan(folds=3)).places
+    assert {places[index].side for index in range(5)} == {"train", "validation", "test"}
+    assert sum(places[index].side == "test" for index in range(5, 125)) == 12
