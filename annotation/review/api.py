@@ -180,7 +180,7 @@ class LogoView(LabReportingView):
         """Set the logo of your lab's reports."""
         return self.changed(logo=policies.logo_from(validated(forms.LogoSerializer, request)["file"].file))
 
-    @extend_schema(responses=forms.ReportingSerializer)
+    @extend_schema(responses={200: forms.ReportingSerializer})
     def delete(self, request: Request) -> Response:
         """Remove the logo."""
         return self.changed(logo=b"")

@@ -88,7 +88,7 @@ class CommentAnswerSerializer(_Form):
 
 
 class CountingProfileSerializer(serializers.ModelSerializer[Profile]):
-    specimens = ListField(child=ChoiceField(Specimen.choices), max_length=len(Specimen), required=False)
+    specimens = ListField(child=ChoiceField(Specimen.choices), required=False)
 
     class Meta:
         model = Profile
@@ -150,7 +150,7 @@ class ChangeQuerySerializer(_Form):
     symbol = ChoiceField(PICKABLE, required=False)
     points = ListField(
         child=serializers.RegexField(r"^(1?[1-9]|10|2[012]|X|Y)[pq][0-9.]{1,6}$"),
-        max_length=6,
+        max_length=100,
         default=list,
         help_text="Breakpoints such as `20q11.2`. The first of an insertion is its place.",
     )

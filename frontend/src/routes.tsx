@@ -17,6 +17,8 @@ import { AuditPage } from "./oversight/AuditPage";
 import { DashboardPage } from "./oversight/DashboardPage";
 import { ModelPage } from "./models/ModelPage";
 import { ModelsPage } from "./models/ModelsPage";
+import { ReviewPage } from "./review/ReviewPage";
+import { ReportingPage } from "./review/settings/ReportingPage";
 import { Crashed } from "./shell/Crashed";
 import { NotFound } from "./shell/NotFound";
 import { Shell } from "./shell/Shell";
@@ -42,6 +44,8 @@ export const router = createBrowserRouter([
             children: [
               { path: "/", element: <CasesPage /> },
               { path: "/cases/:caseId", element: <CasePage /> },
+              { path: "/cases/:caseId/review", element: <ReviewPage /> },
+              { path: "/reporting/:tab?", element: <ReportingPage /> },
               { path: "/datasets", element: <DatasetsPage /> },
               { path: "/datasets/:datasetId/:tab?", element: <DatasetPage /> },
               { path: "/versions/:versionId", element: <VersionPage /> },

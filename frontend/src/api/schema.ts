@@ -2596,35 +2596,7 @@ export interface components {
         };
         CountingProfile: {
             readonly id: number;
-            specimens: [
-            ] | [
-                components["schemas"]["SpecimenEnum"]
-            ] | [
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"]
-            ] | [
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"]
-            ] | [
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"]
-            ] | [
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"]
-            ] | [
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"]
-            ];
+            specimens: components["schemas"]["SpecimenEnum"][];
             name: string;
             rule: components["schemas"]["RuleEnum"];
             /** @description Cells to count, those analysed included. */
@@ -2649,35 +2621,7 @@ export interface components {
             limitations: string;
         };
         CountingProfileRequest: {
-            specimens?: [
-            ] | [
-                components["schemas"]["SpecimenEnum"]
-            ] | [
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"]
-            ] | [
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"]
-            ] | [
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"]
-            ] | [
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"]
-            ] | [
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"]
-            ];
+            specimens?: components["schemas"]["SpecimenEnum"][];
             name: string;
             rule?: components["schemas"]["RuleEnum"];
             /** @description Cells to count, those analysed included. */
@@ -3781,35 +3725,7 @@ export interface components {
             rejection?: string;
         };
         PatchedCountingProfileRequest: {
-            specimens?: [
-            ] | [
-                components["schemas"]["SpecimenEnum"]
-            ] | [
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"]
-            ] | [
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"]
-            ] | [
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"]
-            ] | [
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"]
-            ] | [
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"],
-                components["schemas"]["SpecimenEnum"]
-            ];
+            specimens?: components["schemas"]["SpecimenEnum"][];
             name?: string;
             rule?: components["schemas"]["RuleEnum"];
             /** @description Cells to count, those analysed included. */
@@ -7657,35 +7573,7 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description Breakpoints such as `20q11.2`. The first of an insertion is its place. */
-                points?: [
-                ] | [
-                    string
-                ] | [
-                    string,
-                    string
-                ] | [
-                    string,
-                    string,
-                    string
-                ] | [
-                    string,
-                    string,
-                    string,
-                    string
-                ] | [
-                    string,
-                    string,
-                    string,
-                    string,
-                    string
-                ] | [
-                    string,
-                    string,
-                    string,
-                    string,
-                    string,
-                    string
-                ];
+                points?: string[];
                 symbol?: "del" | "dup" | "inv" | "t" | "add" | "i" | "idic" | "dic" | "rob" | "r" | "ins" | "trp";
                 /** @description A change as typed. Or give a symbol and points. */
                 text?: string;
@@ -8690,12 +8578,13 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description No response body */
-            204: {
+            200: {
                 headers: {
                     [name: string]: unknown;
                 };
-                content?: never;
+                content: {
+                    "application/json": components["schemas"]["Reporting"];
+                };
             };
             /** @description Refused. */
             "4XX": {

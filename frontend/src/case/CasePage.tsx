@@ -10,6 +10,7 @@ import { useCanWrite } from "../account/me";
 import { hasStatus } from "../api/client";
 import { CaseStatus, OriginBadge } from "../cases/CaseStatus";
 import { type Case, caseQuery } from "../cases/queries";
+import { Progress } from "../review/Progress";
 import { Empty } from "../shell/Empty";
 import { NotFound } from "../shell/NotFound";
 import { Page } from "../shell/Page";
@@ -72,6 +73,7 @@ export function CasePage() {
       }
     >
       <CaseFacts of={found} />
+      <Progress caseId={id} />
       {query.error && <Problem error={query.error} />}
       <UploadPanel caseId={id} />
       {hasCells && <Gallery key={id} caseId={id} cells={found.cells} editable={editable} />}

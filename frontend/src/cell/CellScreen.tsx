@@ -73,7 +73,7 @@ export function CellScreen(props: Opened) {
       </main>
       {panel === "help" && <Help close={close} />}
       {panel === "history" && <History cell={stored} close={close} />}
-      {question && <Prompt question={question} close={() => setQuestion(undefined)} />}
+      {question && <Prompt question={question} caseId={screen.cell.case} close={() => setQuestion(undefined)} />}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import type { Adjustment, Picture } from "./canvas/picture";
 import type { Preview } from "./saving/preview";
 import type { Tool } from "./tools/tool";
-import type { Chromosome, Operation } from "./types";
+import type { Chromosome, Label, Operation } from "./types";
 
 /** How the cell is shown. None of it is stored with the cell. */
 export interface View {
@@ -17,6 +17,8 @@ export interface Question {
   title: string;
   value: string;
   placeholder?: string;
+  /** Asks for a change in ISCN, with the ideogram of this class. */
+  chromosome?: Label;
   answer: (text: string) => void;
 }
 

@@ -30,6 +30,7 @@ export function Shell() {
             {tab("/datasets", "Data sets", /^\/(datasets|versions|imports)/.test(pathname))}
             {tab("/training", "Training", /^\/(training|runs)/.test(pathname))}
             {tab("/models", "Models", pathname.startsWith("/models"))}
+            {me.role === "admin" && tab("/reporting", "Reporting", pathname.startsWith("/reporting"))}
             {me.role === "admin" && tab("/audit", "Audit", pathname === "/audit")}
             {me.role === "admin" && tab("/members", "Members", pathname === "/members")}
             {me.role === "admin" && tab("/system", "System", pathname === "/system")}

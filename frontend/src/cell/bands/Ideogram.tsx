@@ -1,3 +1,5 @@
+import { useId } from "react";
+
 import type { Schemas } from "../../api/client";
 
 export type IdeogramData = Schemas["Ideogram"];
@@ -33,6 +35,7 @@ export function bandAt({ ideogram, y, length }: Omit<Props, "x">, at: number): B
 
 /** Part of an SVG: the banding diagram, with as many band names to its left as there is room for. */
 export function Ideogram({ ideogram, x, y, length, marked }: Props) {
+  const outline = useId();
   const at = (fraction: number) => y + (fraction - ideogram.centromere) * length;
   const middle = ({ start, end }: Band) => at((start + end) / 2);
   const named: Band[] = [];
@@ -47,8 +50,8 @@ export function Ideogram({ ideogram, x, y, length, marked }: Props) {
   ));
   return (
     <g role="img" aria-label={`Ideogram of ${ideogram.label}`} data-bands={ideogram.bands.length}>
-      <clipPath id="ideogram-arms">{arms}</clipPath>
-      <g clipPath="url(#ideogram-arms)">
+      <clipPath id={outline}>{arms}</clipPath>
+      <g clipPath={`url(#${outline})`}>
         {ideogram.bands.map((band) => {
           const inset = band.stain === "stalk" ? IDEOGRAM_WIDTH / 3 : 0;
           return (

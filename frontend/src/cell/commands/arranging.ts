@@ -110,7 +110,7 @@ export const arranging = {
       editor.ask({
         title: `Abnormality of this chromosome ${label}`,
         value: abnormality,
-        placeholder: "For example del(20)(q11.2q13.1)",
+        chromosome: label,
         answer: (text) => text !== abnormality && editor.submit({ op: "abnormality", target: id, text }),
       }),
     ),

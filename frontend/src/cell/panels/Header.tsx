@@ -2,6 +2,7 @@ import { Anchor, Badge, Button, Menu } from "@mantine/core";
 import { IconCheck, IconChevronDown, IconDots, IconDownload } from "@tabler/icons-react";
 import { Link } from "react-router";
 
+import { CellComments } from "../../review/Comments";
 import { ThemeSwitch } from "../../shell/ThemeSwitch";
 import { counted, moment } from "../../shell/words";
 import { arranging } from "../commands/arranging";
@@ -55,6 +56,7 @@ export function Header({ screen }: { screen: Screen }) {
             />
           </>
         )}
+        <CellComments caseId={cell.case} cell={cell.cell} writable={editable} />
         <CommandButton command={reviewing.history} screen={screen} />
         <CommandButton command={reviewing.compare} screen={screen} />
         <Export screen={screen} />
