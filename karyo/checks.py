@@ -29,7 +29,7 @@ def storage_works() -> None:
 
 
 def storage_has_the_images() -> None:
-    if Cell.objects.exclude(pixel_hash="").exists() and next(listing(), None) is None:
+    if Cell.objects.imaged().exists() and next(listing(), None) is None:
         raise click.ClickException(
             "KARYO_STORAGE_URL or KARYO_DATA_DIR: the database has images, but this storage is empty. "
             "All machines need the same storage. To move to another, use `karyo backup` and `karyo restore`."

@@ -3,10 +3,13 @@
 import os
 import shutil
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 import django
+from botocore.exceptions import BotoCoreError, ClientError
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
@@ -52,6 +55,19 @@ def require_migrated() -> None:
         raise click.ClickException(
             "DATABASE_URL: this database is from an earlier Karyo. Use that release, or let `karyo serve` upgrade it."
         )
+
+
+@contextmanager
+def faults_in_words() -> Iterator[None]:
+    """End a command with the cause, and no traceback, when a disk, the database or the bucket fails."""
+    try:
+        yield
+    except DatabaseError as error:
+        raise _unusable(error) from error
+    except (BotoCoreError, ClientError) as error:
+        raise click.ClickException(f"KARYO_STORAGE_URL: {error}") from error
+    except OSError as error:
+        raise click.ClickException(str(error)) from error
 
 
 def clear_old_scratch() -> None:

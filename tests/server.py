@@ -33,6 +33,18 @@ def environment(data_dir):
     return inherited | {"KARYO_DATA_DIR": str(data_dir), "KARYO_LOG_DETAILS": "1"}
 
 
+def karyo(data_dir, *arguments, stdin="", **variables):
+    return subprocess.run(
+        [sys.executable, "-m", "karyo", *map(str, arguments)],
+        env=environment(data_dir) | variables,
+        input=stdin,
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+        start_new_session=True,  # Without a terminal, passwords are read from standard input.
+    )
+
+
 class Client:
     """Keeps cookies like a browser. Returns decoded JSON, or bytes; a refusal raises `HTTPError`."""
 
@@ -63,6 +75,16 @@ class Client:
         body = encode_multipart(BOUNDARY, {"file": SimpleUploadedFile(name, content)})
         return self.request("POST", f"/api/cases/{case_id}/cells/", body, MULTIPART_CONTENT)
 
+    def send_piece(self, import_url, path, offset, content):
+        piece = {"paths": path, "offsets": offset, "files": SimpleUploadedFile("piece", content)}
+        return self.request("POST", f"{import_url}files/", encode_multipart(BOUNDARY, piece), MULTIPART_CONTENT)
+
+    def finished(self, url):
+        """The import, version or export at `url`, once its job has succeeded."""
+        row = wait_for(lambda: not (row := self.get(url))["busy"] and row, url)
+        assert not row["error"], row["error"]
+        return row
+
     def analysed(self, cell_id):
         """The cell, once its analysis has ended."""
 
@@ -73,20 +95,46 @@ class Client:
         return wait_for(ended, f"the analysis of cell {cell_id}")
 
 
-class Server:
-    """`with Server(folder) as server:` runs it; further arguments go to `karyo serve`."""
+class _Command:
+    """A `karyo` command that runs for as long as its `with` block."""
 
-    def __init__(self, data_dir, *arguments, **variables):
+    def __init__(self, data_dir, *arguments, log_dir=None, **variables):
         self.data_dir = Path(data_dir)
         self.arguments = arguments
         self.environment = environment(data_dir) | variables
-        self._admin = None
+        self._log = Path(log_dir or data_dir) / f"{arguments[0]}.log"
 
     def __enter__(self):
         self.data_dir.mkdir(parents=True, exist_ok=True)
-        with (self.data_dir / "serve.log").open("wb") as log:
-            command = [sys.executable, "-m", "karyo", "serve", "--port", "0", *self.arguments]
+        with self._log.open("wb") as log:
+            command = [sys.executable, "-m", "karyo", *self.arguments]
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=subprocess.STDOUT)
+        return self
+
+    def __exit__(self, *error):
+        self.process.terminate()
+        self.process.wait(PATIENCE)
+        print(self.log)
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+
+class Worker(_Command):
+    def __init__(self, data_dir, queue, **options):
+        super().__init__(data_dir, "worker", "--queue", queue, **options)
+
+
+class Server(_Command):
+    """`with Server(folder) as server:` runs it; further arguments go to `karyo serve`."""
+
+    def __init__(self, data_dir, *arguments, **options):
+        super().__init__(data_dir, "serve", "--port", "0", *arguments, **options)
+        self._admin = None
+
+    def __enter__(self):
+        super().__enter__()
         try:
             wait_for(lambda: "is running at" in self.log or self.process.poll() is not None, "the server")
             assert self.process.poll() is None, self.log
@@ -97,14 +145,11 @@ class Server:
             raise
         return self
 
-    def __exit__(self, *error):
-        self.process.terminate()
-        self.process.wait(PATIENCE)
-        print(self.log)
-
-    @property
-    def log(self):
-        return (self.data_dir / "serve.log").read_text()
+    def kill_and_restart(self):
+        self.process.kill()
+        self.__exit__()
+        self.arguments += ("--port", self.url.rpartition(":")[2])
+        self.__enter__()
 
     @property
     def setup_link(self):
@@ -124,7 +169,7 @@ class Server:
         self.admin().post("/api/members/", member)
         return self.sign_in(username)
 
-    def sign_in(self, username):
+    def sign_in(self, username, password=PASSWORD):
         client = Client(self.url)
-        client.post("/api/session/", {"username": username, "password": PASSWORD})
+        client.post("/api/session/", {"username": username, "password": password})
         return client
