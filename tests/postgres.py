@@ -47,13 +47,12 @@ class Postgres:
         """As in a crash: the next start replays the journal."""
         self._run("pg_ctl", "stop", "--mode=immediate")
 
-    def url(self, name="postgres"):
-        return f"postgresql://karyo@127.0.0.1:{self.port}/{name}"
+    def url(self):
+        return f"postgresql://karyo@127.0.0.1:{self.port}/postgres"
 
-    def create_database(self, name):
-        with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f'CREATE DATABASE "{name}"')
-        return self.url(name)
+    def query(self, statement):
+        with psycopg.connect(self.url()) as connection:
+            return connection.execute(statement).fetchall()
 
     def _run(self, program, *arguments):
         command = [self._programs / program, f"--pgdata={self._folder}", *arguments]

@@ -1,69 +1,113 @@
-"""Every route of the API, as people who must not reach it. A new route is covered without being listed here."""
+"""Every route of the API, as each kind of caller. A new route is covered without being listed here."""
 
 import re
 
 import pytest
+from django.db import transaction
 from drf_spectacular.generators import EndpointEnumerator
 from rest_framework.test import APIClient
 
-from annotation.datasets.models import Crop, CropGroup, Dataset, Export, Import, Version
+from annotation.labs.access import LabView
 from annotation.labs.services import create_token
+from tests.rows import MARKER, Rows
 
 PUBLIC = {"/api/setup/", "/api/session/", "/api/schema/"}
 PERSONAL = ("/api/me/", "/api/tokens/")
-NO_LAB_DATA = ("/api/ideograms/",)
+NO_LAB_DATA = ("/api/me/", "/api/ideograms/", "/api/iscn/")
+# What only admins may read, and what they alone may also change.
+ADMINS_READ = re.compile(r"/api/(members|system|failed-jobs|audit)/|.*/erasure/")
+ADMINS_WRITE = re.compile(rf"{ADMINS_READ.pattern}|/api/(models|runs|backbones|retention)/")
 
-ROUTES = sorted({(method, path) for path, _, method, _ in EndpointEnumerator().get_api_endpoints()})
-GUARDED = [(method, path) for method, path in ROUTES if path not in PUBLIC]
+VIEWS = {(method, path): view.cls for path, _, method, view in EndpointEnumerator().get_api_endpoints()}
+GUARDED = [(method, path) for method, path in VIEWS if path not in PUBLIC]
+OF_A_LAB = [(method, path) for method, path in GUARDED if not path.startswith(NO_LAB_DATA)]
 
 
 @pytest.fixture
-def call(case, make_cell, technologist):
-    """Call a route on the lab's own rows."""
-    own = {"lab": case.lab, "created_by": technologist}
-    version = Version.objects.create(dataset=Dataset.objects.create(**own), number=1, criteria={}, **own)
-    group = CropGroup.objects.create(lab=case.lab, source=Import.objects.create(**own))
-    keys = {
-        "datasets": version.dataset_id,
-        "versions": version.pk,
-        "exports": Export.objects.create(version=version, **own).pk,
-        "imports": group.source_id,
-        "crops": Crop.objects.create(lab=case.lab, group=group, checked=True, width=1, height=1).pk,
-        "cases": case.pk,
-        "cells": make_cell().pk,
-        "patients": case.patient_id,
-        "members": technologist.pk,
-        "tokens": create_token(member=technologist, name="script")[0].pk,
-        "ideograms": 550,
+def rows(lab, case, make_cell, technologist):
+    technologist.name = case.patient.name = case.accession = lab.name = MARKER
+    for row in (technologist, case.patient, case, lab):
+        row.save()
+    given = {
+        "labs.Member": technologist,
+        "labs.Token": create_token(member=technologist, name=MARKER)[0],
+        "jobs.Job": {"state": "failed"},
+        "cases.Patient": case.patient,
+        "cases.Case": case,
+        "cases.Cell": make_cell(name=f"{MARKER}.png"),
     }
+    rows = Rows(lab, given)
+    for route in OF_A_LAB:
+        rows[VIEWS[route].queryset.model]
+    return rows
+
+
+@pytest.fixture
+def call(rows):
+    """Call a route on the lab's own row, and undo what it did."""
 
     def request(client, method, path):
-        url = re.sub(r"^/api/(\w+)/\{\w+\}", lambda match: f"/api/{match[1]}/{keys[match[1]]}", path)
-        return client.generic(method, re.sub(r"\{\w+\}", "1", url) + "?label=1", "{}", "application/json")
+        if (method, path) in OF_A_LAB:
+            path = re.sub(r"\{\w+\}", str(rows[VIEWS[method, path].queryset.model].pk), path, count=1)
+        with transaction.atomic():
+            response = client.generic(method, re.sub(r"\{\w+\}", "1", path) + "?label=1", "{}", "application/json")
+            response.body = b"".join(response.streaming_content) if response.streaming else response.content
+            transaction.set_rollback(True)
+        return response
 
     return request
 
 
+def test_every_route_on_a_labs_data_goes_through_the_permission_layer():
+    assert len(OF_A_LAB) > 100
+    assert [route for route in OF_A_LAB if not issubclass(VIEWS[route], LabView)] == []
+
+
 def test_a_stranger_is_asked_to_sign_in(call):
-    assert len(GUARDED) > 20
     assert [route for route in GUARDED if call(APIClient(), *route).status_code != 401] == []
+
+
+def test_a_deactivated_member_is_a_stranger(call, client_for, admin):
+    client = APIClient(headers={"Authorization": f"Bearer {create_token(member=admin, name='script')[1]}"})
+    admin.is_active = False
+    admin.save()
+    assert [route for route in GUARDED if call(client, *route).status_code != 401] == []
 
 
 def test_a_viewer_changes_nothing_of_the_lab(call, client_for, viewer):
     writes = [(method, path) for method, path in GUARDED if method != "GET" and not path.startswith(PERSONAL)]
-    assert [route for route in writes if call(client_for(viewer), *route).status_code != 403] == []
+    client = client_for(viewer)
+    assert [route for route in writes if call(client, *route).status_code != 403] == []
 
 
-def test_another_labs_admin_finds_no_row(call, client_for, outsider):
-    rows = [(method, path) for method, path in GUARDED if "{" in path and not path.startswith(NO_LAB_DATA)]
-    assert [route for route in rows if call(client_for(outsider), *route).status_code != 404] == []
+@pytest.mark.parametrize("role", ["viewer", "technologist"])
+def test_only_an_admin_reaches_what_is_an_admins(call, client_for, make_member, role):
+    client = client_for(make_member(role))
+    theirs = [route for route in GUARDED if (ADMINS_READ if route[0] == "GET" else ADMINS_WRITE).match(route[1])]
+    assert [route for route in theirs if call(client, *route).status_code != 403] == []
 
 
-def test_another_labs_lists_are_empty(call, client_for, outsider):
-    client = client_for(outsider)
-    for name in ("cases", "patients", "datasets", "versions", "imports"):
-        assert client.get(f"/api/{name}/").data["count"] == 0
-    assert [member["id"] for member in client.get("/api/members/").data] == [outsider.pk]
+def test_the_labs_own_admin_is_let_in(call, client_for, technologist):
+    """So the refusals of the other tests are about the caller, and not about rows that no one could reach."""
+    technologist.role, technologist.can_check, technologist.can_sign = "admin", True, True
+    technologist.save()
+    client = client_for(technologist)
+    client.raise_request_exception = False  # Some views cannot make sense of rows that are made up.
+    answers = {route: call(client, *route) for route in OF_A_LAB}
+    assert [route for route, answer in answers.items() if answer.status_code in (401, 403)] == []
+    keyed = {route: VIEWS[route].queryset.model for route in OF_A_LAB if "{" in route[1]}
+    assert {model for route, model in keyed.items() if answers[route].status_code != 404} == set(keyed.values())
+    assert MARKER.encode() in answers["GET", "/api/cases/"].body
+
+
+def test_another_labs_admin_finds_no_row_and_no_word_of_this_lab(call, rows, client_for, make_member, other_lab):
+    client = client_for(make_member("admin", lab=other_lab, can_check=True, can_sign=True))
+    answers = {route: call(client, *route) for route in OF_A_LAB}
+    assert [route for route, answer in answers.items() if "{" in route[1] and answer.status_code != 404] == []
+    assert [route for route, answer in answers.items() if MARKER.encode() in answer.body] == []
+    for route, answer in answers.items():
+        if isinstance(page := getattr(answer, "data", None), dict) and "results" in page:
+            assert rows[VIEWS[route].queryset.model].pk not in [each["id"] for each in page["results"]], route
 
 
 @pytest.mark.parametrize(

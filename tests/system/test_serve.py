@@ -1,9 +1,7 @@
 """`karyo serve` and its workers as real processes."""
 
 import signal
-import sqlite3
-import subprocess
-import sys
+import socket
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
@@ -13,19 +11,8 @@ import psutil
 import pytest
 
 from inference.synthetic import png, spread
-from tests.server import PASSWORD, PATIENCE, Client, Server, environment, wait_for
-
-
-def karyo(data_dir, *arguments, stdin="", **variables):
-    return subprocess.run(
-        [sys.executable, "-m", "karyo", *arguments],
-        env=environment(data_dir) | variables,
-        input=stdin,
-        capture_output=True,
-        text=True,
-        timeout=PATIENCE,
-        start_new_session=True,  # Without a terminal, passwords are read from standard input.
-    )
+from tests.server import PASSWORD, PATIENCE, Client, Server, karyo, wait_for
+from tests.system.lab import sql
 
 
 def workers(server):
@@ -43,11 +30,6 @@ def alive(process):
 
 def has_torch(process):
     return any("libtorch" in mapping.path for mapping in process.memory_maps())
-
-
-def sql(path, statement):
-    with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:
-        return database.execute(statement).fetchall()
 
 
 def test_a_killed_worker_is_replaced_its_job_finishes_and_sigterm_ends_all(tmp_path):
@@ -132,10 +114,27 @@ def test_behind_a_tls_proxy_cookies_are_secure_and_writes_pass(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("KARYO_URL", "karyo"), ("DATABASE_URL", "karyo"), ("KARYO_DATA_DIR", str(Path(__file__)))]
+    ("name", "value"),
+    [
+        ("KARYO_URL", "karyo"),
+        ("KARYO_DATA_DIR", str(Path(__file__))),
+        ("KARYO_IDLE_MINUTES", "1h"),
+        ("KARYO_SECRET_KEY", "hunter2"),
+        ("DATABASE_URL", "karyo"),
+        ("DATABASE_URL", "mysql://karyo:hunter2@127.0.0.1:{port}/karyo"),
+        ("REDIS_URL", "redis://:hunter2/3@127.0.0.1:{port}"),
+        ("KARYO_STORAGE_URL", "http://127.0.0.1:{port}/bucket"),
+        pytest.param("DATABASE_URL", "postgresql://karyo:hunter2@127.0.0.1:{port}/karyo", marks=pytest.mark.slow),
+        pytest.param("REDIS_URL", "redis://:hunter2@127.0.0.1:{port}", marks=pytest.mark.slow),
+        pytest.param("KARYO_STORAGE_URL", "http://key:hunter2@127.0.0.1:{port}/bucket", marks=pytest.mark.slow),
+    ],
 )
 def test_a_wrong_setting_is_named(tmp_path, name, value):
-    result = karyo(tmp_path, "serve", "--port", "0", **{name: value})
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        variables = {"KARYO_SECRET_KEY": "k" * 32, name: value.replace("{port}", str(deaf.getsockname()[1]))}
+        result = karyo(tmp_path, "serve", "--port", "0", **variables)
+    assert "hunter2" not in result.stderr
     assert result.returncode == 1
     assert result.stderr.startswith(f"Error: {name}")
 
