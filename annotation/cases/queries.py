@@ -38,7 +38,9 @@ def matching(text: str, *columns: str) -> Q:
 
 def named(rows: QuerySet[Row], column: str, names: Iterable[str]) -> QuerySet[Row]:
     """Rows with one of these names, whatever its case. Unlike `iexact`, this uses the unique index."""
-    return rows.alias(lowered=Lower(column)).filter(lowered__in=[Lower(Value(name)) for name in names])
+    # Beyond ASCII, only the database knows how its index lowers a letter.
+    lowered = [name.lower() if name.isascii() else Lower(Value(name)) for name in names]
+    return rows.alias(lowered=Lower(column)).filter(lowered__in=lowered)
 
 
 def cases_named(lab_id: int, accessions: Iterable[str]) -> QuerySet[Case]:

@@ -1,11 +1,12 @@
 """The audit trail."""
 
+import re
 from collections.abc import Iterable
 
 from django.core.cache import cache
 from django.db import connections
 
-from annotation.labs.models import AuditEvent, LabModel, Member
+from annotation.labs.models import AuditEvent, LabModel, Member, Topic
 
 TABLE = AuditEvent._meta.db_table
 ONE_VIEW_SECONDS = 15 * 60
@@ -22,6 +23,18 @@ TRIGGERS = {
         f"CREATE OR REPLACE TRIGGER audit_no_change BEFORE UPDATE OR DELETE ON {TABLE} "
         "FOR EACH ROW EXECUTE FUNCTION audit_refuse()",
     ],
+}
+
+# The first that fits.
+_TOPICS = {
+    Topic.SIGN_INS: r"member\.(sign_|time_out)",
+    Topic.VIEWS: r"case\.view",
+    Topic.EXPORTS: r".*(export|download)|case\.draft",
+    Topic.CHECKS: r"case\.(analyse|check|return|comment|answer|sign|reopen|override)",
+    Topic.MODELS: r"(model|backbone|run|comparison)\.",
+    Topic.DATA_SETS: r"(dataset|version|import|crop)\.|case\.terms",
+    Topic.EDITS: r"(case|cell|patient|inbox)\.",
+    Topic.ADMINISTRATION: "",
 }
 
 
@@ -47,11 +60,16 @@ def event(actor: Member | None, action: str, target: LabModel, **details: object
         lab_id=target.lab_id,
         actor=actor,
         action=action,
+        topic=topic_of(action),
         target_type=target._meta.model_name or "",
         target_id=str(target.pk),
         case_key=target.pk if target._meta.model_name == "case" else getattr(target, "case_id", None),
         details=details,
     )
+
+
+def topic_of(action: str) -> Topic:
+    return next(topic for topic, pattern in _TOPICS.items() if re.match(pattern, action))
 
 
 def install_triggers(using: str, **signal: object) -> None:

@@ -119,12 +119,24 @@ class Token(LabModel):
         return self.name
 
 
+class Topic(models.TextChoices):
+    SIGN_INS = "sign_ins"
+    VIEWS = "views"
+    EXPORTS = "exports"
+    CHECKS = "checks"
+    MODELS = "models"
+    EDITS = "edits"
+    DATA_SETS = "data_sets"
+    ADMINISTRATION = "administration"
+
+
 class AuditEvent(LabModel):
     """Who did what to which row. It holds keys, never a patient's identifiers. Triggers refuse any change."""
 
     at = models.DateTimeField(auto_now_add=True)
     actor = models.ForeignKey(Member, on_delete=models.PROTECT, null=True, related_name="+")
     action = models.CharField(max_length=50)
+    topic = models.CharField(max_length=20, choices=Topic, default=Topic.ADMINISTRATION)
     target_type = models.CharField(max_length=50)
     target_id = models.CharField(max_length=50)
     case_key = models.PositiveBigIntegerField(null=True, help_text="The case that it concerns, which may be gone.")
@@ -133,7 +145,8 @@ class AuditEvent(LabModel):
     class Meta:
         indexes = [
             models.Index(fields=["target_type", "target_id"]),
-            *(models.Index(fields=[column, "at"]) for column in ("lab", "case_key", "actor", "action")),
+            models.Index(fields=["lab", "at"]),
+            *(models.Index(fields=["lab", column, "at"]) for column in ("actor", "topic", "case_key")),
         ]
 
     def __str__(self) -> str:

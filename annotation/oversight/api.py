@@ -3,7 +3,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils import timezone
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.pagination import CursorPagination
@@ -16,13 +16,12 @@ from annotation.cases.serializers import in_the_past, key_field
 from annotation.labs import audit
 from annotation.labs.access import LabView, LabViewSet
 from annotation.labs.errors import validated
-from annotation.labs.models import AuditEvent, Role
+from annotation.labs.models import AuditEvent, Role, Topic
 from annotation.oversight import dashboard, trail
 
 
 class AuditFilterSerializer(serializers.Serializer[None]):
-    topic = serializers.ChoiceField(trail.Topic.choices, required=False)
-    action = serializers.CharField(max_length=50, required=False, help_text="Such as `case.view`.")
+    topic = serializers.ChoiceField(Topic.choices, required=False)
     actor = key_field(help_text="A member's id.")
     case = key_field(help_text="A case's id, also of a deleted one.")
     accession = serializers.CharField(max_length=100, required=False)
@@ -32,7 +31,6 @@ class AuditFilterSerializer(serializers.Serializer[None]):
 
 class AuditEventSerializer(serializers.ModelSerializer[AuditEvent]):
     actor_name = serializers.CharField(source="actor.name", default="")
-    topic = serializers.SerializerMethodField()
     subject = serializers.SerializerMethodField(help_text="The target in words, unless it is the case or the actor.")
     accession = serializers.CharField(allow_null=True, help_text="Null once the case is deleted.")
     details = serializers.DictField()
@@ -43,10 +41,6 @@ class AuditEventSerializer(serializers.ModelSerializer[AuditEvent]):
             *["id", "at", "actor", "actor_name", "action", "topic"],
             *["target_type", "target_id", "subject", "case_key", "accession", "details"],
         ]
-
-    @extend_schema_field(serializers.ChoiceField(trail.Topic.choices))
-    def get_topic(self, event: AuditEvent) -> str:
-        return trail.topic_of(event.action)
 
     def get_subject(self, event: AuditEvent) -> str:
         return str(self.context["subjects"][event.pk])

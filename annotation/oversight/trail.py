@@ -1,11 +1,9 @@
 """Reading the audit trail. `labs.audit` writes it."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from django.db import models
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from annotation.cases import queries
@@ -13,46 +11,10 @@ from annotation.cases.models import Case, Cell
 from annotation.labs.models import AuditEvent, Member
 
 
-class Topic(models.TextChoices):
-    SIGN_INS = "sign_ins"
-    VIEWS = "views"
-    EXPORTS = "exports"
-    CHECKS = "checks"
-    MODELS = "models"
-    EDITS = "edits"
-    DATA_SETS = "data_sets"
-    ADMINISTRATION = "administration"
-
-
-# The first that fits.
-_TOPICS = {
-    Topic.SIGN_INS: r"member\.(sign_|time_out)",
-    Topic.VIEWS: r"case\.view",
-    Topic.EXPORTS: r".*(export|download)|case\.draft",
-    Topic.CHECKS: r"case\.(analyse|check|return|comment|reply|sign|reopen|override)",
-    Topic.MODELS: r"(model|backbone|run|comparison)\.",
-    Topic.DATA_SETS: r"(dataset|version|import|crop)\.|case\.terms",
-    Topic.EDITS: r"(case|cell|patient|inbox)\.",
-    Topic.ADMINISTRATION: "",
-}
-
-
-def topic_of(action: str) -> Topic:
-    return next(topic for topic, pattern in _TOPICS.items() if re.match(pattern, action))
-
-
-def actions() -> Iterator[str]:
-    """All that occur, in any lab. Each is one step in an index, where DISTINCT would read millions of events."""
-    names, last = AuditEvent.objects.order_by("action").values_list("action", flat=True), ""
-    while last := names.filter(action__gt=last).first() or "":
-        yield last
-
-
 def chosen(
     events: QuerySet[AuditEvent],
     lab_id: int,
     *,
-    topic: str = "",
     case: int | None = None,
     accession: str = "",
     since: datetime | None = None,
@@ -60,8 +22,6 @@ def chosen(
     **equal: object,
 ) -> QuerySet[AuditEvent]:
     conditions = Q(**equal)
-    if topic:
-        conditions &= Q(action__in=[action for action in actions() if topic_of(action) == topic])
     if case is not None:
         conditions &= Q(case_key=case)
     if accession:

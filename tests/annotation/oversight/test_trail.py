@@ -5,7 +5,6 @@ from django.utils import timezone
 from rest_framework.test import APIClient
 
 from annotation.labs import audit
-from annotation.oversight.trail import topic_of
 from tests.server import PASSWORD
 
 
@@ -57,4 +56,4 @@ def test_pages_and_the_export_lose_no_event(client_for, admin, make_case, django
     [("case.check_voided", "checks"), ("model.promote", "models"), ("cell.cut", "edits"), ("a.b", "administration")],
 )
 def test_every_action_has_a_topic(action, topic):
-    assert topic_of(action) == topic
+    assert audit.topic_of(action) == topic
