@@ -19,6 +19,9 @@ def free_port():
 class Postgres:
     """`with Postgres() as server:` runs it. Between `stop` and `start` it keeps its data and its port."""
 
+    def __init__(self, durable=False):
+        self._fsync = "on" if durable else "off"
+
     def __enter__(self):
         # Debian keeps the server's programs off PATH.
         initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
@@ -40,7 +43,8 @@ class Postgres:
         shutil.rmtree(self._folder)
 
     def start(self):
-        options = f"-c listen_addresses=127.0.0.1 -c port={self.port} -c unix_socket_directories= -c fsync=off"
+        options = f"-c listen_addresses=127.0.0.1 -c port={self.port} -c unix_socket_directories="
+        options += f" -c fsync={self._fsync}"
         self._run("pg_ctl", "start", "--wait", "--timeout=180", f"--log={self._folder / 'log'}", f"--options={options}")
 
     def stop(self):

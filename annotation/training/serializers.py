@@ -4,6 +4,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.fields import BooleanField, CharField, ChoiceField, DictField, FloatField, IntegerField, ListField
 
+from annotation.datasets.api.forms import StrictSerializer
 from annotation.datasets.models import Version
 from annotation.registry.serializers import ModelLinkSerializer
 from annotation.training import comparisons, exports
@@ -25,7 +26,7 @@ def _class() -> ChoiceField:
     return ChoiceField(CLASSES)
 
 
-class RecipeOptionsSerializer(serializers.Serializer[Any]):
+class RecipeOptionsSerializer(StrictSerializer):
     minutes = FloatField(min_value=0.001, max_value=MOST_MINUTES, required=False, help_text="For each network.")
     epochs = FloatField(min_value=0.001, max_value=MOST_EPOCHS, required=False)
     seed = IntegerField(min_value=0, max_value=2**31 - 1, required=False)
@@ -38,14 +39,8 @@ class RecipeOptionsSerializer(serializers.Serializer[Any]):
     hidden = IntegerField(min_value=1, max_value=4096, required=False)
     studies = BooleanField(required=False)
 
-    def to_internal_value(self, data: Any) -> Any:
-        """A mistyped option must not start hours of training without it."""
-        if unknown := sorted(data.keys() - self.fields.keys() if isinstance(data, dict) else ()):
-            raise serializers.ValidationError({unknown[0][:50]: "There is no such option."})
-        return super().to_internal_value(data)
 
-
-class RunPlanSerializer(serializers.Serializer[Any]):
+class RunPlanSerializer(StrictSerializer):
     version = _key()
     recipe = CharField(max_length=500, default=default.NAME)
     options = RecipeOptionsSerializer(default=dict)

@@ -7,10 +7,11 @@ from annotation.cases import files
 from annotation.cases.models import Cell, InboxFile
 from annotation.datasets.models import Export, Import
 from annotation.registry.models import Backbone, TrainedModel
+from annotation.review.models import Report
 from annotation.training.models import Run
 
 # The folders of a lab that are accounted for here. A file elsewhere is backed up, and never taken for an orphan.
-AREAS = ("originals", "derived", "inbox", "exports", "imports", "models", "backbones", "runs")
+AREAS = ("originals", "derived", "inbox", "exports", "imports", "models", "backbones", "runs", "reports")
 
 
 def area(name: str) -> str:
@@ -39,6 +40,8 @@ def take() -> Inventory:
         found.allowed.add(files.derived_path(cell, "").rstrip("/"))
     for waiting in InboxFile.objects.filter(readable=True):
         found.needed |= dict.fromkeys([waiting.path, waiting.thumbnail_path], (f"inbox file {waiting.pk}", ""))
+    for report in Report.objects.iterator():
+        found.needed[report.path] = f"report {report.number} of case {report.case_id}", report.sha256
     for backbone in Backbone.objects.all():
         found.needed[backbone.file] = f"backbone {backbone.pk}", backbone.digest
     for model in TrainedModel.objects.all():

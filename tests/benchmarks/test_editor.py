@@ -2,11 +2,12 @@
 
     KARYO_BENCH_IMAGES=FOLDER make bench ARGS=tests/benchmarks/test_editor.py
 
-The first ten images of the folder are uploaded and analysed. Without one, synthetic cells stand in.
+The first ten images of the folder are edited, and the next ten time an upload. Without one, synthetic cells stand in.
 """
 
 import os
 import time
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -77,15 +78,19 @@ def server(browser, tmp_path_factory):
         yield server
 
 
-@pytest.fixture(scope="module")
-def files():
+def ten_files(first):
     if folder := os.environ.get("KARYO_BENCH_IMAGES"):
         paths = sorted(path for path in Path(folder).iterdir() if path.suffix.lower() in images.SUFFIXES)
-        files = [(path.name, path.read_bytes()) for path in paths[:CELLS]]
+        files = [(path.name, path.read_bytes()) for path in paths[first : first + CELLS]]
     else:
-        files = [(f"{seed}.png", png(spread(seed)[0])) for seed in range(CELLS)]
+        files = [(f"{seed}.png", png(spread(seed)[0])) for seed in range(first, first + CELLS)]
     print(f"\n{len(files)} cells from {folder or 'the synthetic generator'}")
     return files
+
+
+@pytest.fixture(scope="module")
+def files():
+    return ten_files(0)
 
 
 @pytest.fixture(scope="module")
@@ -150,6 +155,25 @@ def test_confirming_an_edit(server, page, case):
     report("Confirm a class, flip, mirror or undo", arranging, 100)
     report("Confirm a cut, trace, brush or eraser stroke", reshaping, 100)
     report("Confirm any edit", arranging + reshaping, 100)
+
+
+def test_from_an_upload_to_its_karyogram(server, page, case):
+    """The cell is opened as soon as its card appears, or else once the card shows the count. `case` warms the model."""
+    times = {"": [], "chromosomes": []}
+    for number, ((name, content), awaited) in enumerate(zip(ten_files(CELLS), cycle(times))):
+        empty = server.admin().post("/api/cases/", {"accession": f"Single {number}"})["id"]
+        page.goto(f"{server.url}/cases/{empty}", wait_until="networkidle")
+        with page.expect_file_chooser() as chooser:
+            page.get_by_role("button", name="Add images").click()
+        start = time.perf_counter()
+        chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
+        page.wait_for_function("(text) => document.querySelector('.cell-card')?.innerText.includes(text)", arg=awaited)
+        page.get_by_role("link", name="Open cell 1").click()
+        page.wait_for_function("() => timings.opened.length && document.querySelector('.cell-map [role=option]')")
+        page.evaluate("() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        times[awaited].append(1000 * (time.perf_counter() - start))
+    report("Upload to karyogram, opened at once", times[""], 2000)
+    report("Upload to karyogram, opened when analysed", times["chromosomes"], 2000)
 
 
 def test_suggesting_a_class_during_an_upload(server, page, files, case):

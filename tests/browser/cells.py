@@ -48,6 +48,15 @@ def called(mask):
     return Chromosome(mask, Shape.of(mask).axis, 0.5, "4", 0.3, {"4": 0.5, "5": 0.4}, ("outline",))
 
 
+def border_of(one, other):
+    """A line between two chromosomes that touch."""
+    border = (grown(one.mask, 3) & grown(other.mask, 3)).points()
+    centre = border.mean(axis=0)
+    direction = np.linalg.svd(border - centre)[2][0]
+    reach = np.abs((border - centre) @ direction).max() + 3
+    return [centre - reach * direction, centre + reach * direction]
+
+
 def across(axis, fraction, reach=14):
     """A line across a chromosome."""
     here, ahead = point_at(axis, fraction), point_at(axis, fraction + 0.02)

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from inference.corrections.shapes import grown, painted
+from inference.corrections.shapes import painted
 from inference.geometry import point_at, resample
 from inference.masks import Mask
-from tests.browser.cells import across, called
+from tests.browser.cells import across, border_of, called
 from tests.browser.screen import mask_of
 from tests.server import wait_for
 
@@ -18,14 +18,10 @@ def test_cutting_parts_a_touching_pair_and_the_model_classifies_both(show, slide
     one, other = slide.touching()
     screen = show(slide.found(without=(one, other), plus=[called(one.mask | other.mask)]))
     expect(screen.page.locator("output")).to_contain_text("45 chromosomes")
-    border = (grown(one.mask, 3) & grown(other.mask, 3)).points()
-    centre = border.mean(axis=0)
-    direction = np.linalg.svd(border - centre)[2][0]
-    reach = np.abs((border - centre) @ direction).max() + 3
 
     with screen.edit():
         screen.press("c")
-        screen.stroke([centre - reach * direction, centre + reach * direction])
+        screen.stroke(border_of(one, other))
 
     assert screen.match(one.mask)[1] > 0.75
     assert screen.match(other.mask)[1] > 0.75

@@ -53,7 +53,8 @@ def test_a_row_of_every_model_comes_back_on_an_empty_machine(cell, lab, tmp_path
         rows[model]
     deleted = Job.objects.create(lab=lab).pk
     Job.objects.filter(pk=deleted).delete()
-    manifest, _ = backups.back_up(tmp_path / "backup")
+    manifest, absent = backups.back_up(tmp_path / "backup")
+    assert {inventory.area(line) for line in absent} == {"inbox", "reports", "backbones"}
     assert all(table["rows"] for table in manifest["tables"].values())
 
     restored = karyo(tmp_path / "new", "restore", tmp_path / "backup")

@@ -105,6 +105,44 @@ def test_an_image_that_always_crashes_the_worker_fails_alone(tmp_path):
         assert [job["arguments"] for job in admin.get("/api/failed-jobs/")["results"]] == [{"cell": bad["id"]}]
 
 
+@pytest.mark.slow
+def test_training_goes_on_after_its_worker_is_stopped_and_killed(tmp_path):
+    def job():
+        return sql(tmp_path / "karyo.sqlite3", f"SELECT state, interruptions FROM jobs_job WHERE id = ({step})")[0]
+
+    step = "SELECT job_id FROM training_step WHERE task = 'train'"
+    with Server(tmp_path, "--no-workers") as server:
+        admin = server.admin()
+        with Worker(tmp_path, "bulk"):
+            url = f"/api/imports/{admin.post('/api/imports/', {})['id']}/"
+            admin.send_piece(url, "set.zip", 0, labelled.zipped(labelled.coco({f"T{n}": [n] for n in (1, 3, 5)})))
+            for stage in ("preview", "start"):
+                admin.post(f"{url}{stage}/", {})
+                admin.finished(url)
+            dataset = admin.post("/api/datasets/", {"name": "Set"})["id"]
+            version = admin.post(f"/api/datasets/{dataset}/freeze/", {"validation": 0, "test": 0.3})["id"]
+            admin.finished(f"/api/versions/{version}/")
+        url = f"/api/runs/{admin.post('/api/runs/', {'version': version, 'options': {'minutes': 1.2}})['id']}/"
+
+        with Worker(tmp_path, "training"):
+            wait_for(lambda: job() == ("running", 0), "training to start")
+        assert job() == ("queued", 0)
+
+        with Worker(tmp_path, "training") as worker:
+            wait_for(lambda: list(tmp_path.glob("files/labs/*/runs/*/work/*.checkpoint")), "a checkpoint")
+            worker.process.kill()
+        reached = admin.get(url)["steps"][0]["seconds"]
+
+        with Worker(tmp_path, "training"):
+            wait_for(lambda: job() == ("running", 1), "the silent worker's job to be taken over")
+            later = wait_for(lambda: (now := admin.get(url)["steps"][0]["seconds"]) != reached and now, "progress")
+            assert later > reached
+            wait_for(lambda: admin.get(url)["phase"] != "running", "the run to end", pause=1)
+        assert admin.get(url)["phase"] == "finished"
+        assert [model["origin"] for model in admin.get("/api/models/")["results"]].count("trained") == 1
+        assert karyo(tmp_path, "verify").stdout.startswith("Intact")
+
+
 @pytest.fixture
 def small_disk(tmp_path):
     folder, size = tmp_path / "disk", RESERVE_BYTES + 30_000_000

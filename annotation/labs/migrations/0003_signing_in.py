@@ -4,33 +4,32 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('labs', '0002_audit_by_case'),
+        ("labs", "0002_audit_by_case"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Tries',
+            name="Tries",
             fields=[
-                ('key', models.CharField(max_length=64, primary_key=True, serialize=False)),
-                ('count', models.PositiveIntegerField(default=0)),
-                ('since', models.DateTimeField(auto_now_add=True)),
+                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("count", models.PositiveIntegerField(default=0)),
+                ("since", models.DateTimeField(auto_now_add=True)),
             ],
         ),
         migrations.AddField(
-            model_name='member',
-            name='code_secret',
-            field=models.CharField(blank=True, help_text='Shared with their authenticator app.', max_length=32),
+            model_name="member",
+            name="code_secret",
+            field=models.CharField(blank=True, help_text="Shared with their authenticator app.", max_length=32),
         ),
         migrations.AddField(
-            model_name='member',
-            name='code_step',
-            field=models.PositiveBigIntegerField(default=0, help_text='The time step of the last code used.'),
+            model_name="member",
+            name="code_step",
+            field=models.PositiveBigIntegerField(default=0, help_text="The time step of the last code used."),
         ),
         migrations.AddField(
-            model_name='member',
-            name='password_is_temporary',
-            field=models.BooleanField(default=False, help_text='It must be replaced at the next sign-in.'),
+            model_name="member",
+            name="password_is_temporary",
+            field=models.BooleanField(default=False, help_text="It must be replaced at the next sign-in."),
         ),
     ]

@@ -10,6 +10,8 @@ export type CaseFilters = NonNullable<paths["/api/cases/"]["get"]["parameters"][
 
 export const PAGE_SIZE = 50;
 const WHILE_BUSY_MS = 1000;
+/** Someone may be waiting for this one cell, which takes under a second. */
+const LAST_CELL_MS = 250;
 /** Colleagues and the watched folder add cases and cells too. */
 const OTHERWISE_MS = 15_000;
 
@@ -49,7 +51,8 @@ export const caseQuery = (id: number) =>
       const found = await unwrap(api.GET("/api/cases/{id}/", { params }));
       return { ...found, cells: await unwrap(api.GET("/api/cases/{id}/cells/", { params })) };
     },
-    refetchInterval: ({ state }) => !!state.data && (isBusy(state.data) ? WHILE_BUSY_MS : OTHERWISE_MS),
+    refetchInterval: ({ state: { data } }) =>
+      !!data && (data.pending_count === 1 ? LAST_CELL_MS : isBusy(data) ? WHILE_BUSY_MS : OTHERWISE_MS),
   });
 
 export const refreshCases = () => queries.invalidateQueries({ queryKey: ["cases"] });

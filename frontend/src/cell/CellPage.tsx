@@ -32,9 +32,8 @@ export function CellPage() {
   const answerDue = sending.edits.some(({ cell }) => cell === id) && !sending.obstacles[id];
   const { data, error, refetch } = useQuery({
     ...karyogramQuery(id),
-    // A correction is answered at once; a first analysis may be far back in the queue.
-    refetchInterval: ({ state }) =>
-      Boolean(state.data?.busy) && !answerDue && (state.data?.chromosomes.length ? POLL_MS : 5 * POLL_MS),
+    // Even a first analysis comes soon: opening a cell moves it to the front.
+    refetchInterval: ({ state }) => Boolean(state.data?.busy) && !answerDue && POLL_MS,
   });
 
   if (data) {

@@ -13,14 +13,9 @@ from annotation.cases.models import Patient, Retention
 from annotation.labs.models import AuditEvent
 from annotation.review import document
 from annotation.review.models import Report
-from tests.pdfs import text_of
+from tests.pdfs import pictures_in, text_of
 
 RESULT = "46,XY,del(5)(q13q33)[2]/46,XY[18]"
-
-
-def pictures_in(pdf):
-    images = [pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]
-    return sum(len(list(page.get_objects(images))) for page in pypdfium2.PdfDocument(pdf))
 
 
 @pytest.fixture

@@ -174,7 +174,7 @@ def test_a_run_that_cannot_succeed_says_what_to_do(trainer, networks, api, clien
         ({"recipe": "CDA(3)+XY(1)"}, "no part of an ensemble"),
         ({"recipe": "CDA(30)", "held_out": "folds"}, "at most 500"),
         ({"options": {"minutes": 0}}, "minutes"),
-        ({"options": {"minuts": 1}}, "no such option"),
+        ({"options": {"minuts": 1}}, "no such field"),
     ]:
         assert told in trainer.refused("runs", {"version": version} | form)
     assert api.post("/api/runs/", {"version": version}).status_code == 403

@@ -261,7 +261,7 @@ export class SheetStage extends Stage {
 
   private paintState({ chromosome, box: [x, y, width], at }: Placed, handled: boolean, px: number): void {
     const { id, pending, doubts, flag, also_in, mirrored } = chromosome;
-    const above: Point = handled ? [Math.max(x + width, at[0] + 16 * px), y - 11 * px] : [at[0], y - 10 * px];
+    const above: Point = handled ? [Math.max(x + width, at[0] + (also_in ? 24 : 16) * px), y - 11 * px] : [at[0], y - 10 * px];
     const { locked, busy } = this.editor.cell;
     if (locked.has(id) || (pending && busy)) badge(this.context, above, "…", WAITING, px);
     else if (flag) badge(this.context, above, also_in ? `! +${also_in}` : "!", DOUBT, px);

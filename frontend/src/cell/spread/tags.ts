@@ -21,7 +21,7 @@ export function tagsOf(chromosomes: Chromosome[], unit: number): Map<string, Tag
     const around = grow(chromosome.box, 3 * unit);
     const neighbours = chromosomes.filter((other) => other !== chromosome && overlap(other.box, around));
     const tagged = neighbours.flatMap(({ id }) => tags.get(id) ?? []);
-    const obstacles = [...neighbours.flatMap(rough), ...tagged.map(middle)];
+    const obstacles = [...neighbours.flatMap(({ axis }) => axis), ...tagged.map(middle)];
     const room = (point: Point) => Math.min(1.7 * unit, gap(point, obstacles));
     const choices = spots(chromosome.axis, unit);
     const spot = nearest(choices, (each) => 0.02 * unit * choices.indexOf(each) - room(middle(each)));

@@ -1,0 +1,104 @@
+"""Every GET of the API, an edit, and backing up, in labs of 1,000 and 100,000 cells with all their chromosomes.
+
+    make bench ARGS=tests/benchmarks/test_scale.py
+
+KARYO_BENCH_CELLS=200,1000 sets other sizes. One case of 20 synthetic cells is uploaded and accepted, and the database
+copies its rows. The copies have no files, so the backup times rows alone. SQLite and Linux only.
+"""
+
+import os
+import re
+import statistics
+import time
+from pathlib import Path
+from urllib.error import HTTPError
+
+import pytest
+
+from tests.browser.cells import slide
+from tests.browser.seeding import accept, seeder
+from tests.server import Server, karyo
+from tests.system.lab import edit
+
+SIZES = [int(size) for size in os.environ.get("KARYO_BENCH_CELLS", "1000,100000").split(",")]
+REPEATS, SECONDS_A_ROUTE = 20, 10
+WITH_A_ROW = ("cases", "cells", "patients", "datasets")
+
+COPY = """
+from django.apps import apps
+from django.db import connection, transaction
+
+def copy(label, **columns):
+    model = apps.get_model(label)
+    names = [field.column for field in model._meta.concrete_fields if field.column != "id" or "id" in columns]
+    quoted = [f'"{name}"' for name in names]
+    values = [columns.get(name, text) for name, text in zip(names, quoted)]
+    connection.cursor().execute(
+        f"WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < {COPIES}) "
+        f"INSERT INTO {model._meta.db_table} ({', '.join(quoted)}) "
+        f"SELECT {', '.join(values)} FROM s CROSS JOIN {model._meta.db_table}"
+    )
+
+with transaction.atomic():
+    apps.get_model("jobs.Job").objects.update(state="done")
+    apps.get_model("cases.Case").objects.update(synthetic=False)
+    digest = "lower(hex(randomblob(32)))"
+    copy("cases.Patient", id="id + n", identifier="'MRN-' || n", name="'Patient ' || n")
+    copy("cases.Case", id="id + n", patient_id="patient_id + n", accession="'BM-' || n")
+    copy("cases.Cell", id="id + 20 * n", case_id="case_id + n", file_hash=digest, pixel_hash=digest)
+    for name in ("Karyogram", "Chromosome", "Edit"):
+        copy(f"karyograms.{name}", cell_id="cell_id + 20 * n")
+"""
+
+
+def timed(call):
+    times = []
+    while len(times) < REPEATS and sum(times) < SECONDS_A_ROUTE:
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return sorted(times)[round(0.95 * (len(times) - 1))], statistics.median(times), len(times)
+
+
+def addresses(client):
+    name = client.get("/api/cells/1/karyogram/")["chromosomes"][0]["id"]
+    for path, operations in client.get("/api/schema/")["paths"].items():
+        if "get" in operations and ("{" not in path or path.split("/")[2] in WITH_A_ROW):
+            wanted = {each["name"] for each in operations["get"].get("parameters", [])}
+            yield re.sub(r"\{\w+\}", "1", path.replace("{name}", name)) + "?label=1" * ("label" in wanted)
+    yield "/api/cases/?search=patient+7"
+
+
+@pytest.mark.parametrize("cells", SIZES)
+def test_a_lab_of(tmp_path, cells, monkeypatch):
+    monkeypatch.setattr("tests.server.PATIENCE", 3600)
+    with Server(tmp_path / "lab", "--no-workers") as server:
+        client = server.admin()
+        with seeder(server) as seed:
+            for cell in seed([slide(number).found() for number in range(20)]):
+                accept(client, cell)
+        copied = karyo(server.data_dir, "manage", "shell", "-c", f"COPIES = {cells // 20 - 1}{COPY}")
+        assert copied.returncode == 0, copied.stderr
+        assert client.get("/api/cases/")["count"] == cells // 20
+        client.post("/api/datasets/", {"name": "All"})
+
+        results, revisions = {}, iter(range(1, 1000))
+        for url in addresses(client):
+            try:
+                results[url] = timed(lambda url=url: client.get(url))
+            except HTTPError as error:
+                if error.code >= 500:
+                    raise
+                print(f"\nNot timed: {url} answers {error.code}", end="")
+        results["An edit"] = timed(lambda: edit(client, 20, next(revisions)))
+        print(f"\n\n| {cells:,} cells | 95th percentile, ms | Median, ms | Samples |\n|---|---|---|---|")
+        for url, (slow, usual, samples) in sorted(results.items(), key=lambda result: -result[1][0]):
+            print(f"| {url} | {slow * 1000:.0f} | {usual * 1000:.0f} | {samples} |")
+        peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1])
+        print(f"The web process took at most {peak / 1000:.0f} MB; target 300 MB")
+
+    for folder, command, said in (("lab", "backup", "Backed up"), ("new", "restore", "Restored")):
+        start = time.monotonic()
+        result = karyo(tmp_path / folder, command, tmp_path / "backup")
+        assert result.stdout.startswith(said), result.stderr[-2000:]
+        print(f"{result.stdout.strip()} {time.monotonic() - start:.0f} s")
