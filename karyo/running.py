@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from inference.training.offline import Run
     from inference.training.session import Progress
 
-_OPTIONS = [
+_OPTIONS: list[Callable[[Callable[..., None]], Callable[..., None]]] = [
     click.argument("data", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)),
     click.option(
         "--recipe",

@@ -8,6 +8,7 @@ import socket
 import tempfile
 import threading
 import webbrowser
+from typing import Any
 
 import click
 from django.conf import settings
@@ -88,7 +89,7 @@ def _start_web_server(listener: socket.socket) -> None:
     get_resolver().check()  # Imports every view now, so that the first request does not wait for it.
     gc.freeze()  # A full collection that walked every imported module would stall an edit for over 100 ms.
     # Behind TLS there is a proxy, which names the browser's address. Wrong passwords are counted by it.
-    proxy = {"url_scheme": "https", "trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-for"}}
+    proxy: dict[str, Any] = {"url_scheme": "https", "trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-for"}}
     server = create_server(
         application,
         sockets=[listener],

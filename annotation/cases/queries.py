@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from django.db.models import Func, IntegerField, Model, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Lower
+from django.db.models.lookups import In
 from rest_framework.exceptions import ValidationError
 
 from annotation.cases.models import Case, Cell
@@ -40,7 +41,7 @@ def named(rows: QuerySet[Row], column: str, names: Iterable[str]) -> QuerySet[Ro
     """Rows with one of these names, whatever its case. Unlike `iexact`, this uses the unique index."""
     # Beyond ASCII, only the database knows how its index lowers a letter.
     lowered = [name.lower() if name.isascii() else Lower(Value(name)) for name in names]
-    return rows.alias(lowered=Lower(column)).filter(lowered__in=lowered)
+    return rows.filter(In(Lower(column), lowered))
 
 
 def cases_named(lab_id: int, accessions: Iterable[str]) -> QuerySet[Case]:

@@ -22,7 +22,7 @@ from annotation.labs.pagination import Pages
 
 class SystemView(LabView[Job]):
     queryset = Job.objects.filter(state__in=UNFINISHED)
-    serializer_class = serializers.SystemSerializer
+    serializer_class = serializers.SystemSerializer  # type: ignore[assignment]
     read_role = Role.ADMIN
 
     def get(self, request: Request) -> Response:

@@ -1,9 +1,10 @@
 """Turnaround, workload and the effort of correcting each model. Demo and imported cases count toward none."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
 
 import numpy as np
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
@@ -125,7 +126,8 @@ def _workload(cases: QuerySet[Case], signed_in_period: Q, today: date) -> list[L
         "overdue": Count("pk", filter=unsigned & Q(due_on__lt=today)),
         "signed": Count("pk", filter=signed_in_period),
     }
-    rows = cases.filter(unsigned | signed_in_period).values("assignee", "assignee__name").annotate(**counts)
+    current = cases.filter(unsigned | signed_in_period)
+    rows: Iterable[Mapping[str, Any]] = current.values("assignee", "assignee__name").annotate(**counts)
     loads = [Load(row["assignee"], row["assignee__name"] or "", **{name: row[name] for name in counts}) for row in rows]
     return sorted(loads, key=lambda load: (load.assignee is None, load.name))
 

@@ -45,7 +45,7 @@ def subjects(events: Sequence[AuditEvent]) -> dict[int, str]:
         return [event.target_id for event in events if event.target_type == kind]
 
     cells = Cell.objects.filter(pk__in=keys("cell")).values_list("pk", "case", "number")
-    numbers = {(str(key), case): number for key, case, number in cells}
+    numbers: dict[tuple[str, int | None], int] = {(str(key), case): number for key, case, number in cells}
     names = {str(key): name for key, name in Member.objects.filter(pk__in=keys("member")).values_list("pk", "name")}
 
     def subject(event: AuditEvent) -> str:

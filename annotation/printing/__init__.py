@@ -33,7 +33,7 @@ def print_pdf(template: Path, data: Mapping[str, object], pictures: Mapping[str,
             (root / name).write_bytes(content)
         try:
             return typst.compile(
-                root / "main.typ",
+                str(root / "main.typ"),
                 font_paths=[folder, _CJK_FONTS],
                 sys_inputs={"data": json.dumps(data, allow_nan=False)},
                 pdf_standards="a-2b",

@@ -120,14 +120,14 @@ def request_join(*, models: Sequence[TrainedModel], name: str, by: Member) -> Tr
     return joined
 
 
-def begin_import(*, file: UploadedFile, more: bool, by: Member) -> TrainedModel:
+def begin_import(*, file: "UploadedFile[bytes]", more: bool, by: Member) -> TrainedModel:
     name = (file.name or "").removesuffix(packing.SUFFIX)[:200]
     model = TrainedModel.objects.create(lab_id=by.lab_id, name=name, origin=Origin.IMPORTED, created_by=by)
     add_piece(model=model, file=file, offset=0, more=more)
     return model
 
 
-def add_piece(*, model: TrainedModel, file: UploadedFile, offset: int, more: bool) -> None:
+def add_piece(*, model: TrainedModel, file: "UploadedFile[bytes]", offset: int, more: bool) -> None:
     """Store part of a packed model. After the last, a job checks it."""
     if model.job_id or model.digest:
         raise ConflictError("The upload of this model has ended.")
@@ -161,7 +161,7 @@ def delete_model(*, model: TrainedModel, by: Member) -> None:
         transaction.on_commit(lambda: default_storage.delete(model.file))
 
 
-def add_backbone(*, file: UploadedFile, by: Member) -> Backbone:
+def add_backbone(*, file: "UploadedFile[bytes]", by: Member) -> Backbone:
     with files.scratch() as folder, (folder / "weights").open("w+b") as copy:
         copy.writelines(file.chunks())
         copy.seek(0)

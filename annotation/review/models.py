@@ -197,8 +197,9 @@ class Report(LabModel):
     def __str__(self) -> str:
         return f"Report {self.number} of case {self.case_id}"
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
-        super().save(**options | {"force_insert": True})
+    def save(self, **options: Any) -> None:
+        options["force_insert"] = True
+        super().save(**options)
 
     @property
     def path(self) -> str:

@@ -76,7 +76,8 @@ def _sex_mismatch(seen: Sequence[Seen], stated: str) -> Iterator[str]:
     elif stated == Sex.MALE and any(sexes.values()) and not male:
         yield "The stated sex is male, but no checked cell has a Y."
     elif male and female:
-        yield f"There are cells of both sexes: {named(min(male, female, key=len))} against the rest."
+        fewer = min(male, female, key=len)
+        yield f"There are cells of both sexes: {named(fewer)} against the rest."
 
 
 def _odd_counts(found: Tally, profile: Profile) -> Iterator[str]:

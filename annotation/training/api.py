@@ -103,7 +103,7 @@ class RunViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, LabViewSet[Ru
     def calls(self, request: Request, pk: str) -> Response:
         """Up to 500 chromosomes of one cell of the confusion matrix: the surest mistakes, or the least sure hits."""
         calls = _calls(self.get_object()).filter(**validated(serializers.CallQuerySerializer, request))
-        page = self.paginate_queryset(calls.defer("entry__snapshot__labels"))  # type: ignore[arg-type]
+        page: Any = self.paginate_queryset(calls.defer("entry__snapshot__labels"))  # type: ignore[arg-type]
         return self.get_paginated_response(serializers.RunCallSerializer(page, many=True).data)
 
 

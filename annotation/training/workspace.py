@@ -27,7 +27,7 @@ def folder_of(row: Run | Comparison) -> Path:
 def clear_idle(ended: Job | None = None) -> None:
     """These folders hold patients' images, so each goes as soon as no job needs it."""
     folders = list(_root().glob("*"))
-    jobs = Job.objects.filter(state__in=UNFINISHED).exclude(pk=ended.pk if ended else None)
+    jobs = Job.objects.filter(state__in=UNFINISHED).exclude(pk__in=[ended.pk] if ended else [])
     needed = {f"run-{key}" for key in Step.objects.filter(job__in=jobs, done=False).values_list("run", flat=True)}
     needed |= {f"comparison-{key}" for key in Comparison.objects.filter(job__in=jobs).values_list("pk", flat=True)}
     for folder in folders:

@@ -80,10 +80,10 @@ def _listed(accuracies: Mapping[str, float | None]) -> list[list[Value]]:
 def _overall(figures: Mapping[str, Any]) -> Table:
     low, high = figures["intervals"]["accuracy"] or (None, None)
     abnormal = figures["abnormal"]
-    plain: list[list[Value]] = [
-        *([f"Macro {name}", _share(figures[name.lower()])] for name in ("precision", "recall", "F1")),
-        ["Macro AUC", figures["auc"]],
-        ["Accuracy in abnormal cells", _share(abnormal["accuracy"])],
+    plain: list[tuple[str, Value]] = [
+        *((f"Macro {name}", _share(figures[name.lower()])) for name in ("precision", "recall", "F1")),
+        ("Macro AUC", figures["auc"]),
+        ("Accuracy in abnormal cells", _share(abnormal["accuracy"])),
     ]
     return Table(
         OVERALL,

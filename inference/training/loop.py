@@ -33,6 +33,8 @@ Batch = dict[str, Tensor]
 
 
 class Lesson(Protocol):
+    """One with `resident = True` makes its batches in the training process, since they cost less than sending them."""
+
     @property
     def network(self) -> nn.Module: ...
 

@@ -58,7 +58,7 @@ def remove_orphan(name: str) -> None:
 
 def stored_checksum(name: str) -> str:
     with default_storage.open(name) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload, no-any-return]
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _state(name: str, sha256: str) -> str:

@@ -33,7 +33,8 @@ def plan(sheet: Sheet, by: Member) -> Plan:
     stored = queries.cases_named(by.lab_id, {row["accession"] for row in rows}).select_related("patient")
     cases = {queries.folded(case.accession): case for case in stored}
     people = _on_file(by.lab_id, filter(None, (row["patient"].get("identifier") for row in rows)))
-    made, earlier = Plan(sheet, list(sheet.problems)), {}
+    made = Plan(sheet, list(sheet.problems))
+    earlier: dict[str, tuple[int, dict[str, Any]]] = {}
     for line, row in sheet.cases.items():
         key, details = queries.folded(row["accession"]), row["patient"]
         try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from django.core.files import File
 from django.core.files.base import ContentFile
@@ -72,7 +72,7 @@ def file_into(*, file: InboxFile, case: Case, by: Member, **place: str) -> uploa
     if not file.readable:
         raise ConflictError(f"This file cannot be added to a case. {file.reason}")
     with default_storage.open(file.path) as content:
-        upload = uploads.upload(case=case, file=content.file, name=file.name, by=by, **place)
+        upload = uploads.upload(case=case, file=cast(BinaryIO, content.file), name=file.name, by=by, **place)
     remove(file)
     return upload
 

@@ -50,7 +50,7 @@ COLUMNS = _spellings(
         "assignee": "assigned to, technologist",
     }
 )
-_CHOICES = {
+_CHOICES: dict[str, dict[str, str]] = {
     "sex": {Sex.FEMALE: "f, w, woman", Sex.MALE: "m, man", Sex.UNKNOWN: "u, not stated, not known"},
     "urgency": {
         Urgency.STAT: "emergency, immediate",
@@ -67,7 +67,7 @@ _CHOICES = {
     },
 }
 _WORDS = {
-    column: {letters(word): value for value, words in _spellings(choices).items() for word in words}  # type: ignore[arg-type]
+    column: {letters(word): value for value, words in _spellings(choices).items() for word in words}
     for column, choices in _CHOICES.items()
 }
 _DATES = ("birth_date", "collected_on", "received_on", "due_on")

@@ -58,7 +58,8 @@ def tick() -> None:
                 earlier, folder.job = folder.job_id, enqueue(LOOK_JOB, lab_id=lab_id, queue=Queue.BULK)
                 folder.next_look_at = timezone.now() + timedelta(seconds=SETTLE_SECONDS)
                 folder.save(update_fields=["job", "next_look_at"])
-                Job.objects.filter(pk=earlier).delete()
+                if earlier:
+                    Job.objects.filter(pk=earlier).delete()
 
 
 def scan(attempt: Attempt) -> None:

@@ -4801,8 +4801,6 @@ export interface operations {
         parameters: {
             query?: {
                 accession?: string;
-                /** @description Such as `case.view`. */
-                action?: string;
                 /** @description A member's id. */
                 actor?: number;
                 /** @description A case's id, also of a deleted one. */
@@ -4843,8 +4841,6 @@ export interface operations {
         parameters: {
             query?: {
                 accession?: string;
-                /** @description Such as `case.view`. */
-                action?: string;
                 /** @description A member's id. */
                 actor?: number;
                 /** @description A case's id, also of a deleted one. */
