@@ -108,7 +108,10 @@ class _Command:
         self.data_dir.mkdir(parents=True, exist_ok=True)
         with self._log.open("wb") as log:
             command = [sys.executable, "-m", "karyo", *self.arguments]
-            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=subprocess.STDOUT)
+            # Linux gives each session its share of the cores. In ours, other tests would starve the polite workers.
+            self.process = subprocess.Popen(
+                command, env=self.environment, stdout=log, stderr=subprocess.STDOUT, start_new_session=True
+            )
         return self
 
     def __exit__(self, *error):

@@ -185,6 +185,9 @@ def test_an_admin_adds_a_viewer_who_gets_a_token_but_no_way_to_change_a_case(ser
     theirs.get_by_label("Username").fill("visitor")
     theirs.locator("input[type=password]").fill(PASSWORD)
     theirs.keyboard.press("Enter")
+    for index in (1, 2):
+        theirs.locator("input[type=password]").nth(index).fill(PASSWORD[::-1])
+    theirs.keyboard.press("Enter")
     expect(theirs.get_by_role("heading", name="Viewed")).to_be_visible()
     expect(theirs.get_by_role("main").get_by_role("button")).to_have_count(0)
 

@@ -115,7 +115,7 @@ def repair(screen, slide, speck):
 def retrain(admin, seed, case):
     """Returns the model that went live."""
     cases = [case, *(accept(admin, *seed([normal_slide(number).found()])) for number in (51, 52))]
-    dataset = admin.post("/api/datasets/", {"name": "Marrow", "criteria": {"cases": cases}})["id"]
+    dataset = admin.post("/api/datasets/", {"name": "Marrow", "criteria": {"cases": cases, "synthetic": True}})["id"]
     version = admin.post(f"/api/datasets/{dataset}/freeze/", {"validation": 0, "test": 0.2})["id"]
     admin.finished(f"/api/versions/{version}/")
     export = admin.post(f"/api/versions/{version}/export/", {"format": "coco"})["id"]
@@ -129,7 +129,8 @@ def retrain(admin, seed, case):
     url = f"/api/runs/{admin.post('/api/runs/', {'version': version, 'options': options})['id']}/"
     run = wait_for(lambda: (run := admin.get(url))["finished_at"] and run, "the training")
     model = run["model"]["id"]
-    assert admin.get(f"/api/models/{model}/comparisons/")[0]["patients"] == 1
+    url = f"/api/models/{model}/comparisons/"
+    assert wait_for(lambda: [row for row in admin.get(url) if not row["busy"]], "the comparison")[0]["patients"] == 1
     assert admin.get("/api/models/live/")["model"]["id"] != model
     admin.post(f"/api/models/{model}/promote/", {"confirmed": True})
     return model

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.browser.cells import slide
 from tests.browser.chromium import sign_in
+from tests.browser.seeding import accept
 from tests.pdfs import text_of
 
 NAME = "Our <b>own</b> model"
@@ -16,14 +17,9 @@ NAME = "Our <b>own</b> model"
 @pytest.fixture
 def version(server, seed):
     """Three accepted cells of three patients. Later tests get the bundled model back."""
-    admin, cases = server.admin(), []
-    for number in (41, 42, 43):
-        (cell,) = seed([slide(number).found()])
-        found = admin.get(f"/api/cells/{cell}/karyogram/")
-        accept = {"op": "accept", "labels": {each["id"]: each["label"] for each in found["chromosomes"]}}
-        admin.post(f"/api/cells/{cell}/edits/", {"key": "accept", "revision": found["revision"], "operation": accept})
-        cases.append(found["case"])
-    dataset = admin.post("/api/datasets/", {"name": "For training", "criteria": {"cases": cases}})
+    admin = server.admin()
+    cases = [accept(admin, *seed([slide(number).found()])) for number in (41, 42, 43)]
+    dataset = admin.post("/api/datasets/", {"name": "For training", "criteria": {"cases": cases, "synthetic": True}})
     yield admin.post(f"/api/datasets/{dataset['id']}/freeze/", {"validation": 0, "test": 0.3})["id"]
     if (live := admin.get("/api/models/live/"))["before"]:
         admin.post(f"/api/models/{live['model']['id']}/rollback/")
@@ -73,5 +69,5 @@ def test_a_model_is_trained_promoted_and_used_for_the_next_upload(server, page, 
     page.goto(f"{server.url}/models")
     press("Roll back")
     page.get_by_role("dialog").get_by_role("button", name="Roll back").click()
-    expect(page.get_by_role("row", name="Comes with Karyo").filter(has_not_text="Not live")).to_contain_text("Live")
+    expect(page.get_by_role("row", name="Karyo bundled model").get_by_text("Live", exact=True)).to_be_visible()
     assert admin.get(f"/api/cells/{cell['id']}/karyogram/")["model"] == NAME

@@ -55,7 +55,7 @@ def test_from_a_spreadsheet_to_an_erasure(server, page, tmp_path):
     dialog.get_by_role("button", name="Add to the case").click()
     cards = page.get_by_role("list", name="Cells").get_by_role("listitem")
     expect(cards).to_contain_text(["1.png", "Counted at the microscope", "Rejected: Torn"])
-    choose("Cell 2", "Move")
+    choose("Cell 2", "Move to")
     dialog.get_by_label("Accession number").fill("bm-2")
     expect(dialog.get_by_role("status")).to_contain_text("Ann Lee")
     page.keyboard.press("Enter")

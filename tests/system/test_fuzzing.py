@@ -22,7 +22,7 @@ def fill(server):
     admin = server.admin()
     with seeder(server) as seed:
         cases = [accept(admin, seed([slide(number).found()])[0]) for number in (1, 2, 3)]
-    dataset = admin.post("/api/datasets/", {"name": "Set", "criteria": {"cases": cases}})["id"]
+    dataset = admin.post("/api/datasets/", {"name": "Set", "criteria": {"cases": cases, "synthetic": True}})["id"]
     with Worker(server.data_dir, "bulk", **server.environment):
         url = f"/api/versions/{admin.post(f'/api/datasets/{dataset}/freeze/', {'validation': 0, 'test': 0.3})['id']}/"
         admin.finished(url)

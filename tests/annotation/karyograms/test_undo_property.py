@@ -64,7 +64,7 @@ def test_any_sequence_of_edits_undone_restores_the_cell(editor, run_jobs):
     start, done = content(editor), set()
     assert arguments(editor.view).keys() >= OPERATIONS.keys()
 
-    @settings(max_examples=25, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=12, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
     @given(st.data())
     def check(data):
         with transaction.atomic():

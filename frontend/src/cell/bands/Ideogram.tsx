@@ -68,7 +68,7 @@ export function Ideogram({ ideogram, x, y, length, marked }: Props) {
           );
         })}
       </g>
-      <g fill="none" stroke="#868e96">
+      <g fill="none" stroke="#868e96" pointerEvents="none">
         {arms}
       </g>
       {named.map((band) => (
