@@ -79,9 +79,9 @@ class Client:
         piece = {"paths": path, "offsets": offset, "files": SimpleUploadedFile("piece", content)}
         return self.request("POST", f"{import_url}files/", encode_multipart(BOUNDARY, piece), MULTIPART_CONTENT)
 
-    def finished(self, url):
+    def finished(self, url, pause=0.25):
         """The import, version or export at `url`, once its job has succeeded."""
-        row = wait_for(lambda: not (row := self.get(url))["busy"] and row, url)
+        row = wait_for(lambda: not (row := self.get(url))["busy"] and row, url, pause)
         assert not row["error"], row["error"]
         return row
 

@@ -18,6 +18,7 @@ from annotation.cases import (
     downloads,
     erasure,
     files,
+    pictures,
     queries,
     retention,
     serializers,
@@ -260,5 +261,5 @@ class CellViewSet(LabViewSet[Cell]):
         return cell
 
     def _picture(self, name: str, content_type: str) -> FileResponse:
-        file = default_storage.open(files.derived_path(self._imaged(), name))
+        file = default_storage.open(pictures.path(self._imaged(), name))
         return FileResponse(file, content_type=content_type, headers=KEEP_IN_BROWSER)

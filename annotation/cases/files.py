@@ -43,9 +43,8 @@ def thumbnail_url(cell: Cell) -> str:
     return f"/api/cells/{cell.pk}/{THUMBNAIL}?v={cell.pixel_hash[:16]}"
 
 
-def are_stored(cell: Cell) -> bool:
-    paths = (original_path(cell), derived_path(cell, DISPLAY), derived_path(cell, THUMBNAIL))
-    return all(map(default_storage.exists, paths))
+def is_stored(cell: Cell) -> bool:
+    return default_storage.exists(original_path(cell))
 
 
 @transaction.atomic

@@ -1,8 +1,6 @@
 """Turning an uploaded file into cells."""
 
 import hashlib
-import io
-import threading
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
@@ -10,9 +8,8 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.shortcuts import get_object_or_404
-from PIL import Image
 
-from annotation.cases import files, services
+from annotation.cases import files, pictures, services
 from annotation.cases.lock import before_change, refuse_if_signed
 from annotation.cases.models import Case, Cell
 from annotation.labs import audit
@@ -26,10 +23,6 @@ from inference.errors import InputError
 
 MAX_MEGAPIXELS_A_FILE = 1000
 MAX_NAME = 255
-THUMBNAIL_SIZE = (400, 400)
-
-# One image at a time, so that simultaneous uploads of large files do not add up their memory.
-_decoding = threading.Lock()
 
 
 @dataclass
@@ -70,7 +63,7 @@ def upload(*, case: Case, file: BinaryIO, name: str, by: Member, **place: str) -
             if cell.pixel_hash in known:
                 result.duplicates.append(known[cell.pixel_hash])
                 continue
-            if not files.are_stored(cell):
+            if not files.is_stored(cell):
                 raise ConflictError(f"{name}: A copy of this image was removed during the upload. Upload it again.")
             before_change(case.pk, by)
             case.last_cell_number += 1
@@ -97,8 +90,10 @@ def _store(case: Case, file: BinaryIO, name: str, by: Member, place: dict[str, s
     ]
     try:
         for cell in drafts:
-            with _decoding:
-                derive(cell, images.read(file, cell.page))
+            with pictures.decoding:
+                identify(cell, grey := images.read(file, cell.page))
+                pictures.store(cell, grey)
+                del grey
         if {cell.pixel_hash for cell in drafts} - set(case.cells.values_list("pixel_hash", flat=True)):
             default_storage.save(files.original_path(drafts[0]), File(file))
     except Exception:
@@ -109,22 +104,6 @@ def _store(case: Case, file: BinaryIO, name: str, by: Member, place: dict[str, s
     return drafts
 
 
-def derive(cell: Cell, grey: Floats) -> None:
-    """Give a cell its size and pixel hash, and store its pictures."""
+def identify(cell: Cell, grey: Floats) -> None:
     cell.height, cell.width = grey.shape
     cell.pixel_hash = pixel_hash(grey)
-
-    picture = Image.fromarray(images.display(grey))
-    files.save_derived(cell, files.DISPLAY, _encode(picture, "PNG", compress_level=2))
-    files.save_derived(cell, files.THUMBNAIL, thumbnail(picture))
-
-
-def thumbnail(picture: Image.Image) -> bytes:
-    picture.thumbnail(THUMBNAIL_SIZE)
-    return _encode(picture, "WEBP", quality=80)
-
-
-def _encode(picture: Image.Image, kind: str, **options: int) -> bytes:
-    buffer = io.BytesIO()
-    picture.save(buffer, kind, **options)
-    return buffer.getvalue()

@@ -8,7 +8,7 @@ from typing import Any
 from django.core.files.storage import default_storage
 from django.db.models import Q, QuerySet
 
-from annotation.cases import files
+from annotation.cases import files, pictures
 from annotation.cases.models import Cell
 from annotation.datasets.gallery import crop_grey, crop_picture
 from annotation.datasets.labels import Label
@@ -43,7 +43,7 @@ class Frozen:
         """In 8 bits, with no metadata."""
         if isinstance(self.image, Crop):
             return crop_picture(self.image)
-        with default_storage.open(files.derived_path(self.image, files.DISPLAY)) as file:
+        with default_storage.open(pictures.path(self.image, files.DISPLAY)) as file:
             return bytes(file.read())
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from django.core.files.storage import default_storage
 from PIL import Image
 
-from annotation.cases import files
+from annotation.cases import files, pictures
 from annotation.cases.models import Cell
 from inference.arrays import Bytes, Floats
 from inference.corrections.stainmap import StainMap
@@ -25,7 +25,7 @@ def stain_map(cell: Cell, grey: Floats | None = None) -> StainMap:
 
 
 def display_image(cell: Cell) -> Bytes:
-    return _display_image(files.derived_path(cell, files.DISPLAY))
+    return _display_image(pictures.path(cell, files.DISPLAY))
 
 
 @lru_cache(maxsize=64)

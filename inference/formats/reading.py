@@ -16,7 +16,7 @@ from inference import images
 from inference.errors import InputError
 from inference.formats import FORMATS, coco, crops, labelme, voc, yolo
 from inference.formats.labels import SKIP, Scheme
-from inference.formats.records import Labelled, Problems, Record, Shape
+from inference.formats.records import Labelled, Problems, Record, Shape, box_around
 from inference.formats.rle import Rle
 from inference.formats.sources import Source, relative
 from inference.images.limits import check_size
@@ -138,15 +138,18 @@ def _tidy_names(record: Record) -> None:
 
 
 def _check(shape: Shape, record: Record) -> None:
-    size = np.array([record.width, record.height])
-    corner, extent = np.reshape(shape.box, (2, 2))
-    if not (extent > 0).all():
+    if not (shape.box[2] > 0 and shape.box[3] > 0):
         raise InputError("Its box is empty.")
-    points = np.concatenate([[corner, corner + extent], *(shape.outline if isinstance(shape.outline, list) else ())])
-    if not ((corner < size).all() and (corner + extent > 0).all() and (np.abs(points - size / 2) <= 2 * size).all()):
+    boxes = [shape.box, box_around(np.concatenate(shape.outline))] if isinstance(shape.outline, list) else [shape.box]
+    if not all(_near(x, across, record.width) and _near(y, down, record.height) for x, y, across, down in boxes):
         raise InputError("It lies outside the image.")
-    if isinstance(shape.outline, Rle) and (shape.outline.width, shape.outline.height) != tuple(size):
+    if isinstance(shape.outline, Rle) and (shape.outline.width, shape.outline.height) != (record.width, record.height):
         raise InputError("Its mask is not the size of its image.")
+
+
+def _near(start: float, extent: float, size: int) -> bool:
+    """Whether a stretch meets the image, and does not reach far beyond it."""
+    return -1.5 * size <= start < size and 0 < start + extent <= 2.5 * size
 
 
 def classify(reading: Reading, scheme: Scheme, problems: Problems) -> None:

@@ -38,12 +38,12 @@ class Rle:
     def runs(self) -> Indices:
         """Each number is groups of five bits, lowest first, and from the fourth on is relative to the last but one."""
         codes = np.frombuffer(self.counts.encode("ascii"), np.uint8).astype(np.intp) - 48
-        last = np.flatnonzero(codes & 32 == 0)
-        sizes = np.diff(last, prepend=-1)
-        starts = last + 1 - sizes
-        shifts = 5 * (np.arange(sizes.sum()) - np.repeat(starts, sizes))
-        runs = np.add.reduceat((codes[: len(shifts)] & 31) << shifts, starts)
-        runs -= (codes[last] >> 4 & 1) << 5 * sizes
+        (last,) = (codes & 32 == 0).nonzero()
+        starts = np.concatenate(([0], last + 1))[:-1]
+        places = starts.repeat(last + 1 - starts)
+        groups = codes[: len(places)] & 31
+        groups[last] -= (groups[last] & 16) << 1  # The last group has a sign.
+        runs = np.add.reduceat(groups << 5 * (np.arange(len(places)) - places), starts)
         runs[1::2], runs[2::2] = runs[1::2].cumsum(), runs[2::2].cumsum()
         _check(runs, self.width, self.height)
         return np.asarray(runs, np.intp)
@@ -55,11 +55,11 @@ class Rle:
             return Mask.empty()
         left, skipped = divmod(int(runs[0]), self.height)
         runs[0] = skipped
-        pixels = np.repeat(np.arange(len(runs)) % 2 == 1, runs)
-        columns = np.append(pixels, np.zeros(-len(pixels) % self.height, bool)).reshape(-1, self.height)
-        return Mask.tight(np.ascontiguousarray(columns.T), left, 0)
+        runs = np.append(runs, -runs.sum() % self.height)
+        columns = Mask.tight((np.arange(len(runs)) % 2 == 1).repeat(runs).reshape(-1, self.height))
+        return Mask(left + columns.y, columns.x, np.ascontiguousarray(columns.pixels.T))
 
 
 def _check(runs: Indices, width: int, height: int) -> None:
-    if (runs < 0).any() or (runs > width * height).any() or runs.sum() != width * height:
+    if runs.sum() != width * height or runs.min() < 0 or runs.max() > width * height:
         raise InputError(f"Its run-length mask does not cover an image of {width} by {height} pixels.")

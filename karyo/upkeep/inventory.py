@@ -35,8 +35,6 @@ def take() -> Inventory:
     for cell in Cell.objects.imaged().only("lab_id", "case_id", "file_hash", "pixel_hash").iterator():
         owner = f"cell {cell.pk} of case {cell.case_id}"
         found.needed[files.original_path(cell)] = owner, cell.file_hash
-        for name in (files.DISPLAY, files.THUMBNAIL):
-            found.needed[files.derived_path(cell, name)] = owner, ""
         found.allowed.add(files.derived_path(cell, "").rstrip("/"))
     for waiting in InboxFile.objects.filter(readable=True):
         found.needed |= dict.fromkeys([waiting.path, waiting.thumbnail_path], (f"inbox file {waiting.pk}", ""))

@@ -20,12 +20,13 @@ import pytest
 from pycocotools import mask as rle
 
 from tests.benchmarks import label_studio
+from tests.browser.cells import slide
 from tests.browser.chromium import chromium, sign_in
 from tests.labelled import zipped
-from tests.server import Server, wait_for
+from tests.server import Server
 
-CELLS = int(os.environ.get("KARYO_BENCH_CELLS", 200))
-OPENED = 10
+CELLS = 200
+EDITED, OPENED = 20, 3
 WINDOW = {"width": 1920, "height": 1080}
 DRAWN = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
@@ -38,6 +39,7 @@ class Stopwatch:
         start = time.perf_counter()
         result = work(*arguments)
         self.times[name].append(time.perf_counter() - start)
+        print(f"{name}: {self.times[name][-1]:.3f} s", flush=True)
         return result
 
 
@@ -69,7 +71,7 @@ def open_pages(timed, client, addresses, ready):
             page.evaluate(DRAWN)
 
         show(addresses[0])
-        for address in addresses[1:]:
+        for address in addresses[1 : OPENED + 1]:
             page.goto("about:blank")
             timed("Open a cell's page", show, address)
 
@@ -78,28 +80,28 @@ def time_karyo(folder, document, files):
     timed, archive = Stopwatch(), zipped(files | {"labels.json": json.dumps(document)})
     with Server(folder) as server:
         client = server.admin()
-        wait_for(lambda: len(client.get("/api/system/")["workers"]) == 3, "the workers")
+        case = client.post("/api/cases/", {"accession": "The worker has started"})["id"]
+        client.analysed(client.upload(case, "cell.png", slide().content)["added"][0]["id"])
 
         def bring_in():
             url = f"/api/imports/{client.post('/api/imports/', {})['id']}/"
             client.send_piece(url, "set.zip", 0, archive)
-            for stage in ("preview", "start"):
-                client.post(f"{url}{stage}/", {})
-                assert client.finished(url)["preview"]["chromosomes"] == len(document["annotations"])
+            client.post(f"{url}start/", {})
+            assert client.finished(url, pause=0.05)["preview"]["chromosomes"] == len(document["annotations"])
 
         def export():
             dataset = client.post("/api/datasets/", {"name": "All"})["id"]
             url = f"/api/versions/{client.post(f'/api/datasets/{dataset}/freeze/', {})['id']}/"
-            client.finished(url)
+            client.finished(url, pause=0.05)
             url = f"/api/exports/{client.post(f'{url}export/', {'format': 'coco'})['id']}/"
-            client.finished(url)
+            client.finished(url, pause=0.05)
             return client.get(f"{url}download/")
 
         timed("Import", bring_in)
-        timed("The model's second opinion of every cell", lambda: [client.analysed(n + 1) for n in range(CELLS)])
+        timed("The model's second opinion of every cell", lambda: [client.analysed(n + 2) for n in range(CELLS)])
         exported = json.loads(ZipFile(io.BytesIO(timed("Export as COCO", export))).read("annotations.json"))
         assert len(exported["annotations"]) == len(document["annotations"])
-        keys = range(1, OPENED + 2)
+        keys = range(2, EDITED + 2)
         ready = "() => document.querySelector('[aria-label=Spread][aria-busy=false]')"
         open_pages(timed, client, [f"/cells/{key}" for key in keys], ready)
         for key in keys:
@@ -126,7 +128,7 @@ def time_label_studio(folder, document, files):
     given = [(Path(each["file_name"]).name, files[each["file_name"]], regions[key]) for key, each in images.items()]
     with label_studio.label_studio(environment, folder) as client:
         project, tasks = timed("Import", label_studio.import_cells, client, given)
-        keys, url = tasks[: OPENED + 1], f"/api/projects/{project}/export"
+        keys, url = tasks[:EDITED], f"/api/projects/{project}/export"
         ready = "() => document.querySelector('.konvajs-content canvas') && document.querySelector('.lsf-tree__node')"
         open_pages(timed, client, [f"/projects/{project}/data?task={key}" for key in keys], ready)
         for key in keys:

@@ -8,9 +8,8 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
-from PIL import Image
 
-from annotation.cases import queries, uploads
+from annotation.cases import pictures, queries, uploads
 from annotation.cases.intake.naming import Pattern
 from annotation.cases.models import Case, InboxFile
 from annotation.labs import audit
@@ -59,12 +58,12 @@ def draft(lab_id: int, name: str, content: BinaryIO, reason: str, *, waiting: bo
     file = InboxFile(lab_id=lab_id, name=name, reason=reason, waiting=waiting, readable=True)
     try:
         content.seek(0)
-        picture = Image.fromarray(images.display(images.read(content)))
+        shown = images.display(images.read(content))
     except InputError as error:
         return InboxFile(lab_id=lab_id, name=name, reason=str(error), readable=False)
     content.seek(0)
     default_storage.save(file.path, File(content))
-    default_storage.save(file.thumbnail_path, ContentFile(uploads.thumbnail(picture)))
+    default_storage.save(file.thumbnail_path, ContentFile(pictures.thumbnail(shown)))
     return file
 
 

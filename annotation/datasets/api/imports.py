@@ -47,7 +47,7 @@ class ImportViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, LabViewSet
     @extend_schema(request=forms.ImportTermsSerializer, responses={202: answers.ImportDetailSerializer})
     @action(detail=True, methods=["post"])
     def start(self, request: Request, pk: str) -> Response:
-        """Add what the preview showed, as a job: all of it, or nothing."""
+        """Add what a preview shows, as a job: all of it, or nothing. It fails if the files leave a question open."""
         services.start(row=self.get_object(), by=self.member, **validated(forms.ImportTermsSerializer, request))
         return Response(self.get_serializer(self.get_object()).data, status.HTTP_202_ACCEPTED)
 

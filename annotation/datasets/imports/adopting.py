@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from django.core.files.storage import default_storage
 
-from annotation.cases import files
+from annotation.cases import files, pictures
 from annotation.datasets.labels import Label, ends_of, imported_name, mask_of
 from annotation.datasets.models import ImportedCell
 from annotation.jobs.handlers import Attempt
@@ -46,6 +46,7 @@ def sheet_name(import_id: int) -> str:
 def adopt(imported: ImportedCell, attempt: Attempt) -> None:
     cell = imported.cell
     grey, model = files.read_grey(cell), tasks.model_for(cell.lab_id)
+    pictures.path(cell, files.THUMBNAIL, grey)
     pixels.stain_map(cell, grey)
     sheet = files.derived_path(cell, sheet_name(imported.source_id))
     made = _from_labels(imported, grey, model) if imported.labels else _from_sheet(imported, sheet, grey, model)

@@ -52,9 +52,7 @@ def request_preview(*, row: Import, options: Mapping[str, Any]) -> None:
 def start(*, row: Import, by: Member, **fields: Any) -> None:
     row = _locked(row)
     _require_idle(row)
-    if row.preview is None:
-        raise ConflictError("Ask for a preview first, and check how the files were understood.")
-    if row.preview["questions"]:
+    if row.preview and row.preview["questions"]:
         raise ConflictError(" ".join(row.preview["questions"]))
     for name, value in fields.items():
         setattr(row, name, value)

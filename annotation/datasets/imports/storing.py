@@ -84,7 +84,7 @@ def _decoded(
 ) -> Iterator[tuple[Planned, Row]]:
     """Work through the images on several threads, as far as their size allows. A bad one becomes a problem."""
     largest = max((each.record.width * each.record.height for each in planned), default=1)
-    threads = max(1, min(os.cpu_count() or 1, 8, PIXELS_AT_ONCE // largest))
+    threads = max(1, min(2 * (os.cpu_count() or 1), 8, PIXELS_AT_ONCE // largest))
     with ThreadPoolExecutor(threads) as pool:
         for batch in batches(planned, 16 * threads):
             for each, future in [(each, pool.submit(decode, each)) for each in batch]:
@@ -102,7 +102,7 @@ def _file_name(planned: Planned) -> str:
 def _store_cell(row: Import, planned: Planned, cell: Cell) -> None:
     content = planned.record.content()
     cell.file_hash = hashlib.sha256(content).hexdigest()
-    uploads.derive(cell, images.read(io.BytesIO(content)))
+    uploads.identify(cell, images.read(io.BytesIO(content)))
     default_storage.save(files.original_path(cell), ContentFile(content))
     if planned.sheet:
         files.save_derived(cell, sheet_name(row.pk), planned.sheet.read_bytes())
@@ -185,7 +185,7 @@ def _publish(row: Import, cells: list[tuple[Planned, Cell]], groups: dict[str, l
         return cases[key]
 
     for planned, cell in cells:
-        if not files.are_stored(cell):
+        if not files.is_stored(cell):
             raise InputError(f"{cell.file_name}: A copy of this image was removed meanwhile. Start the import again.")
         cell.case = case_for(planned.case, PurePosixPath(cell.file_name).stem[: planning.MAX_CASE_NAME])
         cell.number = cell.case.last_cell_number = cell.case.last_cell_number + 1

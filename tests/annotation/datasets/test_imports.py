@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
+from PIL import Image
 
 from annotation.cases.files import original_path
 from annotation.cases.models import Case, Cell, Patient
@@ -100,8 +101,17 @@ def test_predictions_never_come_in_as_accepted(curator, opinions, run_jobs, how)
     assert "model-labelled" in curator.freeze()["card"]["warnings"][0]
 
 
+def test_a_script_may_skip_the_preview_and_sees_the_pictures_at_once(curator):
+    curator.start(curator.stage(coco({"A": [0]})))
+    cell = Cell.objects.get()
+    for name, size in (("thumbnail.webp", 400), ("display.png", max(cell.width, cell.height))):
+        assert max(Image.open(io.BytesIO(curator.api.get(f"/api/cells/{cell.pk}/{name}").getvalue())).size) == size
+
+
 def test_numbers_from_zero_and_unknown_labels_are_asked_about(curator):
     key = curator.stage({"0/a_1.png": crop(1), "23/a_2.png": crop(2), "nucleus/b_1.png": crop(3)})
+    curator.post(f"imports/{key}/start")
+    assert "numbered from 0" in curator.get(f"imports/{key}")["error"]
     assert "numbered from 0" in curator.preview(key)["preview"]["questions"][0]
     assert curator.api.post(f"/api/imports/{key}/start/", {}).status_code == 409
     labels = curator.preview(key, first_number=0)["preview"]["labels"]
