@@ -3,6 +3,10 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import reduce
+from itertools import combinations_with_replacement
+from operator import or_
+from typing import Any
 
 import cv2
 import numpy as np
@@ -19,7 +23,7 @@ LEAST_CLASSES = 16
 
 _AUTOSOMES = CLASSES[:22]
 _SIDE = 20
-_PRODUCTS_AT_ONCE = 4_000_000
+_SIDE_OF_A_BLOCK = 400
 
 
 def pixel_hash(grey: Floats) -> str:
@@ -41,24 +45,27 @@ def layout(labels: Sequence[str], boxes: ArrayLike) -> NDArray[np.complex64]:
         return np.zeros(len(_AUTOSOMES), np.complex64)
     members = np.array(_AUTOSOMES)[:, None] == np.array(labels)
     centres = members @ (x + width / 2 + 1j * (y + height / 2)) / members.sum(axis=1).clip(1)
-    centres = (centres - centres[present].mean()) * present
-    return np.asarray(centres / (np.linalg.norm(centres) or 1), np.complex64)
+    return unit(((centres - centres[present].mean()) * present).astype(np.complex64))
 
 
 def texture(grey: Floats) -> Floats:
     """The detail of a crop as a unit vector, which survives rescaling, recompression and a change of contrast."""
     small = cv2.resize(grey, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
-    detail = cv2.Laplacian(small, cv2.CV_32F).ravel()
-    return np.asarray(detail / (np.linalg.norm(detail) or 1), np.float32)
+    return unit(np.asarray(cv2.Laplacian(small, cv2.CV_32F), np.float32).ravel())
+
+
+def unit(vector: NDArray[Any]) -> NDArray[Any]:
+    return np.asarray(vector / (np.linalg.norm(vector) or 1), vector.dtype)
 
 
 def alike(signatures: Sequence[Signature], least: float) -> Iterator[tuple[int, int]]:
     """The pairs of indexes whose signatures correlate at least this well; layouts may also be mirrored."""
     vectors = np.array(signatures)
-    step = max(1, _PRODUCTS_AT_ONCE // max(1, len(vectors)))
-    for start in range(0, len(vectors), step):
-        block, rest = vectors[start : start + step], vectors[start:].T
-        found = np.abs(block @ rest) >= least
-        if np.iscomplexobj(vectors):
-            found |= np.abs(block.conj() @ rest) >= least
-        yield from ((first, second) for first, second in (np.argwhere(np.triu(found, 1)) + start).tolist())
+    forms = [vectors, vectors.conj()] if np.iscomplexobj(vectors) else [vectors]
+    # Blocks that stay in the processor's cache.
+    for top, left in combinations_with_replacement(range(0, len(vectors), _SIDE_OF_A_BLOCK), 2):
+        others = vectors[left : left + _SIDE_OF_A_BLOCK].T
+        found = reduce(or_, (np.abs(form[top : top + _SIDE_OF_A_BLOCK] @ others) >= least for form in forms))
+        if found.any():
+            pairs = np.argwhere(np.triu(found, top - left + 1)) + np.array([top, left])
+            yield from ((first, second) for first, second in pairs.tolist())

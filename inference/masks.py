@@ -53,6 +53,11 @@ class Mask:
         bits = np.frombuffer(zlib.decompress(data[_HEADER.size :]), np.uint8)
         return cls(x, y, np.unpackbits(bits, count=width * height).reshape(height, width).view(bool))
 
+    @staticmethod
+    def box_of(data: bytes) -> Box:
+        """The box of a mask in its stored form."""
+        return _HEADER.unpack_from(data)
+
     def to_bytes(self) -> bytes:
         """About 200 bytes for a chromosome at the usual magnification."""
         return _HEADER.pack(*self.box) + zlib.compress(np.packbits(self.pixels).tobytes())

@@ -31,10 +31,17 @@ def matching(text: str, *columns: str) -> Q:
     """Rows that have each word of `text` in one of the columns."""
     condition = Q()
     for word in text.replace(",", " ").split():
-        # SQLite's `icontains` is many times faster, but folds only ASCII.
-        lookup, value = ("icontains", word) if word.isascii() else ("iregex", re.escape(word))
-        condition &= Q(*((f"{column}__{lookup}", value) for column in columns), _connector=Q.OR)
+        condition &= Q(*(_holding(column, word) for column in columns), _connector=Q.OR)
     return condition
+
+
+def _holding(column: str, word: str) -> Q:
+    """SQLite's `icontains` folds only ASCII, and its `iregex` is so slow that one letter must narrow the rows first."""
+    if word.isascii():
+        return Q((f"{column}__icontains", word))
+    letter = next(each for each in word if not each.isascii())
+    narrowed = Q(*((f"{column}__contains", form) for form in {letter, letter.lower(), letter.upper()}), _connector=Q.OR)
+    return narrowed & Q((f"{column}__iregex", re.escape(word)))
 
 
 def named(rows: QuerySet[Row], column: str, names: Iterable[str]) -> QuerySet[Row]:

@@ -3,17 +3,18 @@
 import io
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+import numpy as np
+from django.db.models import Exists, F, OuterRef, Q
 from PIL import Image
 
 from annotation.datasets.models import Confirmation, Crop
 from annotation.datasets.selection import Selection
-from annotation.karyograms import store
+from annotation.karyograms import census, store
 from annotation.karyograms.drawing import picture_url
 from annotation.karyograms.models import Chromosome
 from inference import images
 from inference.arrays import Floats
-from inference.karyotype import CLASSES
+from inference.karyotype import CLASSES, LABELS
 
 Json = dict[str, Any]
 
@@ -35,20 +36,27 @@ def crop_picture(crop: Crop) -> bytes:
 
 def of_class(selection: Selection, label: str, offset: int, limit: int) -> Json:
     """Cell by cell, so that neighbouring pictures are cut from one decoded image; loose crops come last."""
-    rows = _chromosomes(selection).filter(Q(chosen_label=label) | Q(chosen_label="", suggested_label=label))
+    cells = sorted(selection.cells().filter(karyogram__stamp__gt=0).values_list("pk", "karyogram__class_counts"))
+    counts = census.class_counts(stored for _, stored in cells)[:, LABELS.index(label)].astype(int)
+    before, total = counts.cumsum() - counts, int(counts.sum())
+    shown = np.flatnonzero((counts > 0) & (before + counts > offset) & (before < offset + limit))
+    rows = Chromosome.objects.filter(
+        Q(chosen_label=label) | Q(chosen_label="", suggested_label=label), cell__in=[cells[i][0] for i in shown]
+    )
     keys = list(rows.order_by("cell_id", "name").values_list("pk", flat=True))
+    tiles = list(_tiles(keys[offset - before[shown[0]] :][:limit] if keys else []).values())
     crops = selection.crops().filter(label=label).select_related("group__case").order_by("pk")
-    tiles = list(_tiles(keys[offset : offset + limit]).values())
-    start = max(offset - len(keys), 0)
+    start = max(offset - total, 0)
     tiles += map(_crop_tile, crops[start : start + limit - len(tiles)])
-    return {"count": len(keys) + crops.count(), "results": tiles}
+    return {"count": total + crops.count(), "results": tiles}
 
 
 def disputed(selection: Selection, label: str | None, offset: int, limit: int) -> Json:
     """Ranked by how much likelier the model finds its own class than the person's."""
     kept = Confirmation.objects.filter(cell=OuterRef("cell"), name=OuterRef("name"), label=OuterRef("chosen_label"))
     classes = [label] if label else CLASSES
-    rows = _chromosomes(selection).filter(chosen_label__in=classes, pending=False)
+    cells = selection.cells().filter(karyogram__overruled=True)
+    rows = Chromosome.objects.filter(cell__in=cells, chosen_label__in=classes, pending=False)
     rows = rows.exclude(chosen_label=F("suggested_label")).exclude(Exists(kept))
     crops = selection.crops().filter(label__in=classes, confirmed=False).exclude(suggested_label__in=("", F("label")))
     calls = {
@@ -68,10 +76,6 @@ def disputed(selection: Selection, label: str | None, offset: int, limit: int) -
         True: {crop.pk: _crop_tile(crop) for crop in shown},
     }
     return {"count": len(ranked), "results": [tiles[loose][key] for loose, key in page if key in tiles[loose]]}
-
-
-def _chromosomes(selection: Selection) -> QuerySet[Chromosome]:
-    return Chromosome.objects.filter(cell__in=selection.cells())
 
 
 def _tiles(keys: list[int]) -> dict[int, Json]:

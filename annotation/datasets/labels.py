@@ -58,17 +58,12 @@ def _span(start: float, extent: float, margin: float, limit: int) -> tuple[float
     return plain(low), plain(max(min(start + extent - inset, limit) - low, 1))
 
 
-def box_from_item(item: Item, imported: Label | None) -> Label:
-    """A box that a person drew stays the box as long as the mask in it is the model's."""
-    if imported and item.origin == "model":
-        return Label(label=item.label, box=imported["box"])
-    return Label(label=item.label, box=list(Mask.from_bytes(item.mask).box))
-
-
 def from_item(item: Item, imported: Label | None) -> Label:
+    """A box that a person drew stays the box as long as the mask in it is the model's."""
     axis = item.axis_from_p
     points = np.array([axis[0], axis[-1], point_at(axis, item.centromere_from_p)], float).round(1).tolist()
-    label = box_from_item(item, imported)
+    box = imported["box"] if imported and item.origin == "model" else list(Mask.box_of(item.mask))
+    label = Label(label=item.label, box=box)
     label["mask"] = b64encode(item.mask).decode()
     label["mask_by"] = "model" if item.origin == "model" else "person"
     label["points"] = points

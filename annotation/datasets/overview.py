@@ -1,20 +1,21 @@
 """What the charts and the list of duplicates show of a data set."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from django.db.models import Count, Q, Value
-from django.db.models.functions import Coalesce, NullIf, TruncMonth
+import numpy as np
+from django.db.models import Count, Q, QuerySet
+from django.db.models.functions import TruncMonth
 
 from annotation.cases.files import thumbnail_url
 from annotation.cases.models import Cell
-from annotation.datasets import samples
 from annotation.datasets.gallery import crop_url
-from annotation.datasets.labels import box_from_item
+from annotation.datasets.labels import Label
+from annotation.datasets.likeness import Likeness, duplicate_sets, layout_of
 from annotation.datasets.models import Crop, ImportedCell
 from annotation.datasets.selection import ACCEPTED, WAITING, Selection
-from annotation.karyograms.models import Chromosome
+from annotation.karyograms import census
 from inference.karyotype import LABELS
 
 Json = dict[str, Any]
@@ -28,25 +29,31 @@ def class_counts(counts: Counter[str]) -> list[Json]:
 
 def summary(selection: Selection) -> Json:
     cells, crops = selection.cells(), selection.crops()
-    shown = Coalesce(NullIf("chosen_label", Value("")), "suggested_label")
-    classes = Counter(dict(Chromosome.objects.filter(cell__in=cells).values_list(shown).annotate(Count("pk"))))
+    rows = list(cells.values_list("case", "karyogram__class_counts"))
+    totals = census.class_counts(counts for _, counts in rows if counts).sum(axis=0).tolist()
+    classes = Counter(dict(zip(LABELS, totals, strict=True)))
     loose = Counter(dict(crops.values_list("label").annotate(Count("pk"))))
-    waiting = ImportedCell.objects.filter(cell__in=cells.filter(WAITING)).values_list("labels", flat=True)
-    classes.update(label["label"] for labels in waiting.iterator(200) for label in labels)
-    sizes = dict(cells.values_list("case").annotate(Count("pk")))
+    waiting = sum(counts is None for _, counts in rows)
+    if waiting:
+        classes.update(label["label"] for _, labels in _waiting(cells) for label in labels)
+    sizes = Counter(case for case, _ in rows)
     cases = sizes.keys() | set(crops.exclude(group__case=None).values_list("group__case", flat=True).distinct())
     return {
         "cells": sum(sizes.values()),
         "crops": loose.total(),
         "cases": len(cases),
         "chromosomes": classes.total() + loose.total(),
-        "waiting": waiting.count(),
+        "waiting": waiting,
         "unread": crops.filter(suggested_label="").count(),
         "unreviewed": sum(sizes.values()) - cells.filter(ACCEPTED).count() + crops.filter(checked=False).count(),
         "classes": class_counts(classes + loose),
         "case_sizes": [{"cells": size, "cases": count} for size, count in sorted(Counter(sizes.values()).items())],
         "progress": _progress(selection),
     }
+
+
+def _waiting(cells: QuerySet[Cell]) -> Iterator[tuple[int, list[Label]]]:
+    return ImportedCell.objects.filter(cell__in=cells.filter(WAITING)).values_list("cell", "labels").iterator(200)
 
 
 def _progress(selection: Selection) -> list[Json]:
@@ -68,8 +75,8 @@ def _progress(selection: Selection) -> list[Json]:
 
 def duplicates(selection: Selection) -> Json:
     """Those across cases come first: they may be a mix-up."""
-    found = [sample for sample, _ in samples.read(selection, box_from_item)]
-    sets = [[found[index] for index in members] for members in samples.duplicate_sets(found)]
+    found = list(_likenesses(selection))
+    sets = [[found[index] for index in members] for members in duplicate_sets(found)]
     sets.sort(key=lambda members: (len({each.case for each in members}) == 1, members[0].is_crop, members[0].pk))
     shown = sets[:DUPLICATES_SHOWN]
     described = _described([sample for members in shown for sample in members])
@@ -86,7 +93,18 @@ def duplicates(selection: Selection) -> Json:
     }
 
 
-def _described(found: Iterable[samples.Sample]) -> dict[str, Json]:
+def _likenesses(selection: Selection) -> Iterator[Likeness]:
+    cells = selection.cells()
+    given = {key: layout_of(labels) for key, labels in _waiting(cells)}
+    for key, case, pixel_hash, stored in cells.values_list("pk", "case", "pixel_hash", "karyogram__layout").iterator():
+        if (layout := census.layout(stored) if stored else given.get(key)) is not None:
+            yield Likeness(False, key, case, pixel_hash, "", layout)
+    crops = selection.crops().values_list("pk", "group__case", "pixel_hash", "label", "file__texture")
+    for key, case, pixel_hash, label, texture in crops.iterator():
+        yield Likeness(True, key, case, pixel_hash, label, np.frombuffer(texture, "<f4"))
+
+
+def _described(found: Iterable[Likeness]) -> dict[str, Json]:
     keys: dict[bool, list[int]] = {False: [], True: []}
     for sample in found:
         keys[sample.is_crop].append(sample.pk)

@@ -1,9 +1,9 @@
-"""The chosen cells and crops as they stand now, with their labels, and the duplicates among them."""
+"""The chosen cells and crops as they stand now, with their labels."""
 
 import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,15 +11,12 @@ from django.db.models import F, QuerySet
 
 from annotation.cases.models import Cell
 from annotation.datasets.labels import Label, from_item, imported_name
+from annotation.datasets.likeness import Likeness, layout_of
 from annotation.datasets.progress import batches
 from annotation.datasets.selection import ACCEPTED, Selection
 from annotation.karyograms import store
 from annotation.karyograms.models import Chromosome
-from annotation.karyograms.state import Item
-from inference import duplicates, splits
 from inference.karyotype import CLASSES
-
-Describe = Callable[[Item, Label | None], Label]
 
 CELLS_AT_ONCE = 50
 
@@ -27,32 +24,23 @@ _NORMAL = [Counter(dict.fromkeys(CLASSES[:22], 2)) + Counter(sex) for sex in ("X
 
 
 @dataclass(frozen=True, slots=True)
-class Sample:
+class Sample(Likeness):
     """A cell or a loose crop. The chromosomes' shapes travel beside it, so that all samples fit in memory."""
 
-    is_crop: bool
-    pk: int
-    case: int | None
     patient: int | None
     karyotype: str
     """Shared by the crops of one cell; blank if that is unknown."""
     file_hash: str
-    pixel_hash: str
     checked: bool
     abnormal: bool
     classes: list[str]
-    signature: duplicates.Signature
     digest: str
 
-    @property
-    def key(self) -> str:
-        return f"{'crop' if self.is_crop else 'cell'}:{self.pk}"
 
-
-def read(selection: Selection, describe: Describe = from_item) -> Iterator[tuple[Sample, list[Label]]]:
+def read(selection: Selection) -> Iterator[tuple[Sample, list[Label]]]:
     cells = selection.cells()
     for keys in batches(list(cells.order_by("pk").values_list("pk", flat=True)), CELLS_AT_ONCE):
-        yield from _cells(cells.filter(pk__in=keys), describe)
+        yield from _cells(cells.filter(pk__in=keys))
     crops = selection.crops().order_by("pk")
     for keys in batches(list(crops.values_list("pk", flat=True)), 500):
         rows = crops.filter(pk__in=keys).select_related("group__case", "file").defer("file__content")
@@ -69,13 +57,14 @@ def read(selection: Selection, describe: Describe = from_item) -> Iterator[tuple
                 checked=crop.checked,
                 abnormal=False,
                 classes=[crop.label],
+                kind=crop.label,
                 signature=np.frombuffer(crop.file.texture, "<f4"),
                 digest=_digest(crop.pixel_hash, crop.checked, labels),
             )
             yield sample, labels
 
 
-def _cells(cells: QuerySet[Cell], describe: Describe) -> Iterator[tuple[Sample, list[Label]]]:
+def _cells(cells: QuerySet[Cell]) -> Iterator[tuple[Sample, list[Label]]]:
     rows = cells.order_by("pk").annotate(stamp=F("karyogram__stamp"), patient=F("case__patient"))
     # An edit between the queries could pass off a changed cell as accepted, so read until none came between.
     while True:
@@ -90,7 +79,7 @@ def _cells(cells: QuerySet[Cell], describe: Describe) -> Iterator[tuple[Sample, 
         imported = getattr(cell, "imported", None)
         given: list[Label] = imported.labels if imported else []
         by_name = {imported_name(index): label for index, label in enumerate(given)}
-        labels = [describe(item, by_name.get(name)) for name, item in items[cell.pk]] if cell.stamp else given
+        labels = [from_item(item, by_name.get(name)) for name, item in items[cell.pk]] if cell.stamp else given
         labels.sort(key=lambda label: (label["box"], label["label"], label.get("mask", "")))
         classes, checked = [label["label"] for label in labels], cell.pk in accepted
         marked = bool(imported and imported.abnormal) or any(label.get("rearranged") for label in labels)
@@ -105,7 +94,8 @@ def _cells(cells: QuerySet[Cell], describe: Describe) -> Iterator[tuple[Sample, 
             checked=checked,
             abnormal=marked or Counter(classes) not in _NORMAL,
             classes=classes,
-            signature=duplicates.layout(classes, [label["box"] for label in labels]),
+            kind="",
+            signature=layout_of(labels),
             digest=_digest(cell.pixel_hash, checked, labels),
         )
         yield sample, labels
@@ -113,23 +103,3 @@ def _cells(cells: QuerySet[Cell], describe: Describe) -> Iterator[tuple[Sample, 
 
 def _digest(pixel_hash: str, checked: bool, labels: list[Label]) -> str:
     return hashlib.sha256(json.dumps([pixel_hash, checked, labels], sort_keys=True).encode()).hexdigest()
-
-
-def duplicate_sets(samples: Sequence[Sample]) -> list[list[int]]:
-    """The indexes of samples that show the same thing: with the same pixels, or nearly."""
-    keys: list[list[object]] = [[sample.pixel_hash] for sample in samples]
-    for pair in _near_pairs(samples):
-        for index in pair:
-            keys[index].append(pair)
-    return [members for members in splits.groups([splits.Unit("", each) for each in keys]) if len(members) > 1]
-
-
-def _near_pairs(samples: Sequence[Sample]) -> Iterable[tuple[int, int]]:
-    """Crops are compared within their class, which keeps 100,000 of them quick."""
-    kinds = defaultdict(list)
-    for index, sample in enumerate(samples):
-        kinds[sample.classes[0] if sample.is_crop else None].append(index)
-    for label, indexes in kinds.items():
-        least = duplicates.SAME_TEXTURE if label else duplicates.SAME_LAYOUT
-        for first, second in duplicates.alike([samples[index].signature for index in indexes], least):
-            yield indexes[first], indexes[second]

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
+from annotation.datasets.likeness import duplicate_sets
 from annotation.datasets.models import Entry, Grouping, Version
-from annotation.datasets.samples import Sample, duplicate_sets
+from annotation.datasets.samples import Sample
 from annotation.datasets.services import plan_of
 from inference import splits
 from inference.splits import TEST, Place, Unit

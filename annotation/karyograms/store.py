@@ -15,7 +15,7 @@ from django.db.models import QuerySet
 from annotation.cases.models import Cell
 from annotation.cases.quality import quality
 from annotation.jobs.models import Job, Queue
-from annotation.karyograms import pixels
+from annotation.karyograms import census, pixels
 from annotation.karyograms.drawing import rings_of, rounded
 from annotation.karyograms.models import Chromosome, Karyogram
 from annotation.karyograms.state import COUNTED, Facts, Item, Mark, State
@@ -83,6 +83,7 @@ def writing(
     cell, karyogram = stored.cell, stored.karyogram
     if not karyogram.stamp or _masks(state) != _masks(stored.state):
         columns |= _derived(cell, state)
+    columns |= census.columns(state.chromosomes.values())
     columns |= {
         "stamp": karyogram.stamp + 1,
         "facts": vars(state.facts),

@@ -147,6 +147,7 @@ class AuditEvent(LabModel):
             models.Index(fields=["target_type", "target_id"]),
             models.Index(fields=["lab", "at"]),
             *(models.Index(fields=["lab", column, "at"]) for column in ("actor", "topic", "case_key")),
+            models.Index(fields=["lab", "actor", "topic", "at"]),
         ]
 
     def __str__(self) -> str:

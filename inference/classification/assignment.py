@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 from scipy.special import expit
 
 from inference.arrays import Floats, Indices
@@ -55,7 +55,7 @@ def _cheapest(costs: np.ndarray, complements: list[Indices]) -> tuple[float, Ind
     results = []
     for places in complements:
         saving = np.minimum(costs[:, places] - outside.min(axis=1, keepdims=True), 0)
-        rows, taken = linear_sum_assignment(saving)
+        rows, taken = scipy.optimize.linear_sum_assignment(saving)
         inside = saving[rows, taken] < 0
         columns = outside.argmin(axis=1)
         columns[rows[inside]] = places[taken[inside]]

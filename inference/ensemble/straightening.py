@@ -5,7 +5,7 @@ from typing import Literal
 
 import cv2
 import numpy as np
-from scipy.signal import find_peaks, savgol_filter
+import scipy  # Its parts load on first use, which spares the web process tens of megabytes.
 
 from inference.arrays import Bytes, Floats
 from inference.ensemble.cda import largest_region, tight
@@ -50,8 +50,8 @@ def rotation_score(projection: np.ndarray) -> tuple[float, int]:
     """Equation 5, and the row of the lowest minimum that has a maximum on either side. Infinite if there is none."""
     if len(projection) < SMOOTHING_WINDOW:
         return np.inf, 0
-    smooth = savgol_filter(projection.astype(float), SMOOTHING_WINDOW, SMOOTHING_ORDER).round(6)
-    if not len(minima := find_peaks(-smooth)[0]):
+    smooth = scipy.signal.savgol_filter(projection.astype(float), SMOOTHING_WINDOW, SMOOTHING_ORDER).round(6)
+    if not len(minima := scipy.signal.find_peaks(-smooth)[0]):
         return np.inf, 0
     row = int(minima[smooth[minima].argmin()])
     first, second = smooth[:row].max(), smooth[row:].max()

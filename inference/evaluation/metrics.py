@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
+import scipy
 
 from inference.arrays import Bools
 from inference.evaluation.predictions import CellRow, Predictions, Row
@@ -79,7 +79,7 @@ def _of_class(n: int, confusion: np.ndarray, members: Bools, scores: np.ndarray)
         "precision": hits / max(called, 1),
         "recall": hits / count,
         "f1": 2 * hits / (count + called),
-        "auc": float((rankdata(scores)[members].mean() - (count + 1) / 2) / others) if others else None,
+        "auc": float((scipy.stats.rankdata(scores)[members].mean() - (count + 1) / 2) / others) if others else None,
     }
 
 

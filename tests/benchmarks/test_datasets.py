@@ -29,6 +29,7 @@ FILL_THE_GALLERY = """
 import numpy as np
 from django.db import transaction
 from annotation.datasets.models import ImportedCell
+from annotation.karyograms import census
 from annotation.karyograms.models import Chromosome, Karyogram
 from annotation.karyograms.state import Item
 from inference.corrections.shapes import Shape
@@ -37,7 +38,6 @@ from inference.masks import Mask
 with transaction.atomic():
     for row in ImportedCell.objects.all():
         own = {"lab_id": row.lab_id, "cell_id": row.pk}
-        Karyogram.objects.create(stamp=1, facts={"acceptance": {"level": "karyotyped"}}, **own)
         rows = []
         for place, label in enumerate(row.labels):
             x, y, width, height = map(int, label["box"])
@@ -45,6 +45,8 @@ with transaction.atomic():
             fields = vars(Item.of(shape, "model", place)) | {"chosen_label": "1", "suggested_label": "1"}
             rows.append(Chromosome(name=f"c{place}", **own, **fields))
         Chromosome.objects.bulk_create(rows)
+        counted = census.columns([Item(row.mask, row.axis, "model", "1") for row in rows])
+        Karyogram.objects.create(stamp=1, facts={"acceptance": {"level": "karyotyped"}}, **counted, **own)
 """
 
 SCROLL = """

@@ -21,7 +21,7 @@ from tests.server import Server, karyo
 from tests.system.lab import edit
 
 SIZES = [int(size) for size in os.environ.get("KARYO_BENCH_CELLS", "1000,100000").split(",")]
-REPEATS, SECONDS_A_ROUTE = 20, 10
+REPEATS, SECONDS_A_ROUTE = 20, 4
 WITH_A_ROW = ("cases", "cells", "patients", "datasets")
 
 COPY = """
@@ -47,17 +47,22 @@ with transaction.atomic():
     copy("cases.Case", id="id + n", patient_id="patient_id + n", accession="'BM-' || n")
     copy("cases.Cell", id="id + 20 * n", case_id="case_id + n", file_hash=digest, pixel_hash=digest)
     for name in ("Karyogram", "Chromosome", "Edit"):
-        copy(f"karyograms.{name}", cell_id="cell_id + 20 * n")
+        copy(f"karyograms.{name}", cell_id="cell_id + 20 * n", layout="randomblob(44)")
 """
 
 
-def timed(call):
-    times = []
+def peak(server):
+    """The most memory that the web process has taken, in MB."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1]) // 1000
+
+
+def timed(server, call):
+    times, before = [], peak(server)
     while len(times) < REPEATS and sum(times) < SECONDS_A_ROUTE:
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
-    return sorted(times)[round(0.95 * (len(times) - 1))], statistics.median(times), len(times)
+    return sorted(times)[round(0.95 * (len(times) - 1))], statistics.median(times), peak(server) - before
 
 
 def addresses(client):
@@ -67,6 +72,7 @@ def addresses(client):
             wanted = {each["name"] for each in operations["get"].get("parameters", [])}
             yield re.sub(r"\{\w+\}", "1", path.replace("{name}", name)) + "?label=1" * ("label" in wanted)
     yield "/api/cases/?search=patient+7"
+    yield "/api/datasets/1/gallery/?disputed=true"
 
 
 @pytest.mark.parametrize("cells", SIZES)
@@ -85,17 +91,16 @@ def test_a_lab_of(tmp_path, cells, monkeypatch):
         results, revisions = {}, iter(range(1, 1000))
         for url in addresses(client):
             try:
-                results[url] = timed(lambda url=url: client.get(url))
+                results[url] = timed(server, lambda url=url: client.get(url))
             except HTTPError as error:
                 if error.code >= 500:
                     raise
                 print(f"\nNot timed: {url} answers {error.code}", end="")
-        results["An edit"] = timed(lambda: edit(client, 20, next(revisions)))
-        print(f"\n\n| {cells:,} cells | 95th percentile, ms | Median, ms | Samples |\n|---|---|---|---|")
-        for url, (slow, usual, samples) in sorted(results.items(), key=lambda result: -result[1][0]):
-            print(f"| {url} | {slow * 1000:.0f} | {usual * 1000:.0f} | {samples} |")
-        peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1])
-        print(f"The web process took at most {peak / 1000:.0f} MB; target 300 MB")
+        results["An edit"] = timed(server, lambda: edit(client, 20, next(revisions)))
+        print(f"\n\n| {cells:,} cells | 95th percentile, ms | Median, ms | Peak grew by, MB |\n|---|---|---|---|")
+        for url, (slow, usual, grown) in sorted(results.items(), key=lambda result: -result[1][0]):
+            print(f"| {url} | {slow * 1000:.0f} | {usual * 1000:.0f} | {grown} |")
+        print(f"The web process took at most {peak(server)} MB; target 300 MB")
 
     for folder, command, said in (("lab", "backup", "Backed up"), ("new", "restore", "Restored")):
         start = time.monotonic()
