@@ -3,9 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from itertools import combinations_with_replacement
-from operator import or_
 from typing import Any
 
 import cv2
@@ -61,11 +59,12 @@ def unit(vector: NDArray[Any]) -> NDArray[Any]:
 def alike(signatures: Sequence[Signature], least: float) -> Iterator[tuple[int, int]]:
     """The pairs of indexes whose signatures correlate at least this well; layouts may also be mirrored."""
     vectors = np.array(signatures)
-    forms = [vectors, vectors.conj()] if np.iscomplexobj(vectors) else [vectors]
     # Blocks that stay in the processor's cache.
     for top, left in combinations_with_replacement(range(0, len(vectors), _SIDE_OF_A_BLOCK), 2):
-        others = vectors[left : left + _SIDE_OF_A_BLOCK].T
-        found = reduce(or_, (np.abs(form[top : top + _SIDE_OF_A_BLOCK] @ others) >= least for form in forms))
+        block, others = (vectors[start : start + _SIDE_OF_A_BLOCK] for start in (top, left))
+        found = np.abs(block @ others.T) >= least
+        if np.iscomplexobj(vectors):
+            found |= np.abs(block.conj() @ others.T) >= least
         if found.any():
             pairs = np.argwhere(np.triu(found, top - left + 1)) + np.array([top, left])
             yield from ((first, second) for first, second in pairs.tolist())

@@ -3,9 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
+
+from scipy.cluster.hierarchy import DisjointSet
 
 from annotation.datasets.labels import Label
-from inference import duplicates, splits
+from inference import duplicates
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +34,19 @@ def layout_of(labels: Sequence[Label]) -> duplicates.Signature:
 
 def duplicate_sets(found: Sequence[Likeness]) -> list[list[int]]:
     """The indexes of those that show the same thing: with the same pixels, or nearly."""
-    keys: list[list[object]] = [[each.pixel_hash] for each in found]
-    for pair in _near_pairs(found):
+    linked = DisjointSet()
+    for pair in chain(_exact_pairs(found), _near_pairs(found)):
         for index in pair:
-            keys[index].append(pair)
-    return [members for members in splits.groups([splits.Unit("", each) for each in keys]) if len(members) > 1]
+            linked.add(index)
+        linked.merge(*pair)
+    return sorted(sorted(members) for members in linked.subsets())
+
+
+def _exact_pairs(found: Sequence[Likeness]) -> Iterator[tuple[int, int]]:
+    first: dict[str, int] = {}
+    for index, each in enumerate(found):
+        if first.setdefault(each.pixel_hash, index) != index:
+            yield first[each.pixel_hash], index
 
 
 def _near_pairs(found: Sequence[Likeness]) -> Iterator[tuple[int, int]]:

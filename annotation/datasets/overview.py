@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, Q, QuerySet
-from django.db.models.functions import TruncMonth
+from django.db.models import Count, Q, QuerySet, TextField
+from django.db.models.functions import Cast, Left
 
 from annotation.cases.files import thumbnail_url
 from annotation.cases.models import Cell
@@ -14,7 +14,7 @@ from annotation.datasets.gallery import crop_url
 from annotation.datasets.labels import Label
 from annotation.datasets.likeness import Likeness, duplicate_sets, layout_of
 from annotation.datasets.models import Crop, ImportedCell
-from annotation.datasets.selection import ACCEPTED, WAITING, Selection
+from annotation.datasets.selection import ACCEPTED, WAITING, Review, Selection
 from annotation.karyograms import census
 from inference.karyotype import LABELS
 
@@ -36,16 +36,17 @@ def summary(selection: Selection) -> Json:
     waiting = sum(counts is None for _, counts in rows)
     if waiting:
         classes.update(label["label"] for _, labels in _waiting(cells) for label in labels)
+    accepted = len(rows) if selection.criteria.review == Review.ACCEPTED else cells.filter(ACCEPTED).count()
     sizes = Counter(case for case, _ in rows)
     cases = sizes.keys() | set(crops.exclude(group__case=None).values_list("group__case", flat=True).distinct())
     return {
-        "cells": sum(sizes.values()),
+        "cells": len(rows),
         "crops": loose.total(),
         "cases": len(cases),
         "chromosomes": classes.total() + loose.total(),
         "waiting": waiting,
         "unread": crops.filter(suggested_label="").count(),
-        "unreviewed": sum(sizes.values()) - cells.filter(ACCEPTED).count() + crops.filter(checked=False).count(),
+        "unreviewed": len(rows) - accepted + crops.filter(checked=False).count(),
         "classes": class_counts(classes + loose),
         "case_sizes": [{"cells": size, "cases": count} for size, count in sorted(Counter(sizes.values()).items())],
         "progress": _progress(selection),
@@ -58,13 +59,14 @@ def _waiting(cells: QuerySet[Cell]) -> Iterator[tuple[int, list[Label]]]:
 
 def _progress(selection: Selection) -> list[Json]:
     """Of the cells added in each month that meet the other criteria, how many are accepted."""
-    months = selection.candidates().values(month=TruncMonth("created_at")).order_by("month")
+    # On SQLite, `TruncMonth` calls Python for every row.
+    months = selection.candidates().values(month=Left(Cast("created_at", TextField()), 7)).order_by("month")
     counted = months.annotate(
         cells=Count("pk"), accepted=Count("pk", filter=ACCEPTED), begun=Count("pk", filter=Q(edited=True) | Q(ACCEPTED))
     )
     return [
         {
-            "month": f"{row['month']:%Y-%m}",
+            "month": row["month"],
             "accepted": row["accepted"],
             "begun": row["begun"] - row["accepted"],
             "untouched": row["cells"] - row["begun"],

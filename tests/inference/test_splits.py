@@ -80,6 +80,8 @@ def test_a_layout_survives_turning_mirroring_and_one_wrong_class():
     layouts = [layout(seed, np.eye(2)) for seed in range(4)] + [layout(2, np.array([[1, 2], [2, -1]]), True)]
     layouts += [duplicates.layout(["1", "2"], [(0, 0, 1, 1), (5, 5, 1, 1)])] * 2
     assert list(duplicates.alike(layouts, duplicates.SAME_LAYOUT)) == [(2, 4)]
+    far_apart = [*layouts[:3], *[0 * layouts[0]] * 900, layouts[4], layouts[1]]
+    assert sorted(duplicates.alike(far_apart, duplicates.SAME_LAYOUT)) == [(1, 904), (2, 903)]
 
 
 def test_a_texture_survives_scale_and_contrast_but_tells_homologues_apart():
