@@ -14,15 +14,15 @@ from inference.errors import InputError
 from inference.formats.records import Labelled, Problems, Record, Shape
 from inference.formats.sources import Source, created, relative
 from inference.masks import common, padded
-from inference.spreadsheets import read_table, write_csv
+from inference.spreadsheets import Row, read_table, write_csv
 
 MANIFEST = "manifest.csv"
 
 _COLUMNS = {
-    "file": ("file", "file name", "path", "image"),
-    "label": ("label", "class", "chromosome"),
-    "cell": ("cell",),
-    "case": ("case",),
+    "file": ("file", "file name", "path", "file path", "image"),
+    "label": ("label", "class", "class name", "chromosome"),
+    "cell": ("cell", "cell id"),
+    "case": ("case", "case id", "accession"),
 }
 _CARRIED = ("split", "fold")
 _MARGIN = 4
@@ -39,8 +39,11 @@ def read(source: Source, problems: Problems) -> Labelled:
     for manifest in source.with_suffix(".csv"):
         with problems.at(source.name(manifest)):
             listed: set[Path] = set()
-            for line, row in _rows(manifest):
-                with problems.at(f"{source.name(manifest)}, line {line}"):
+            for entry in _rows(manifest):
+                with problems.at(f"{source.name(manifest)}, line {entry.line}"):
+                    if entry.overflows:
+                        raise InputError("It has more values than headings. Quote a value that holds the separator.")
+                    row = entry.cells
                     image = source.image(row["file"], manifest)
                     if image is None or image not in records:
                         raise InputError(f"There is no image {row['file']!r}, or there are several.")
@@ -56,12 +59,12 @@ def read(source: Source, problems: Problems) -> Labelled:
     return Labelled(list(records.values()))
 
 
-def _rows(manifest: Path) -> Iterator[tuple[int, dict[str, str]]]:
+def _rows(manifest: Path) -> Iterator[Row]:
     try:
         text = manifest.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError('It is not UTF-8. Save it as "CSV UTF-8".') from error
-    return ((row.line, row.cells) for row in read_table(text, _COLUMNS, "file").rows)
+    return read_table(text, _COLUMNS, "file").rows
 
 
 def write(labelled: Labelled, folder: Path) -> None:

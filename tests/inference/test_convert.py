@@ -164,6 +164,11 @@ def test_a_manifest_as_a_spreadsheet_saves_it(folder):
     assert (first.shapes[0].label, first.extras["case"], second.shapes[0].label) == ("2", "A, 1", "X")
 
 
+def test_a_manifest_with_other_headings(folder):
+    (record,) = records(folder({"1/a.png": PNG, "m.csv": "file_path,class_name,cell_id,Case ID\na.png,2,c,A"}))
+    assert (record.shapes[0].label, record.extras["cell"], record.extras["case"]) == ("2", "c", "A")
+
+
 def test_every_bad_record_is_named_and_nothing_is_written(folder, tmp_path):
     files = {"1.xml": voc("nucleus"), "2.xml": voc(xmax=10), "3.xml": voc(width=7), "4.xml": voc(), "a.png": PNG}
     with pytest.raises(InputError) as raised:
@@ -195,6 +200,7 @@ def coco_with(**annotation):
         ({"a.xml": voc(), "b.json": coco_with()}, "--from"),
         ({"a.txt": "0 50 50 10 10", "a.png": PNG}, "line 1: Coordinates must be fractions"),
         ({"1/a.png": PNG, "m.csv": "file\nb.png"}, "m.csv, line 2: There is no image"),
+        ({"1/a.png": PNG, "m.csv": "file,case\na.png,Smith, A"}, "line 2: It has more values than headings"),
         ({"a.png": PNG}, "holds no labels"),
     ],
 )
