@@ -36,10 +36,13 @@ def card(samples: Sequence[Sample], sides: Sides, outlines: Counter[str]) -> Jso
     drawn = len({sample.case for sample in held} & set(synthetic))
     trained = {label for labels in members[TRAIN].values() for label in labels}
     absent = [label for label in CLASSES if label not in trained]
+    cell_sides = {side for side in SIDES if any(not samples[index].is_crop for index in members[side])}
+    only_crops = [side for side in SIDES if cell_sides and members[side] and side not in cell_sides]
     warnings = {
         f"Images that are model-labelled, and that no person has accepted: {unchecked:,}.": unchecked,
         f"Synthetic cases: {drawn:,}.": drawn,
         f"The training side has no chromosome {', '.join(absent)}.": absent,
+        f"Sides with loose crops but none of the whole cells: {', '.join(only_crops)}.": only_crops,
     }
     return {
         "whole": _counts("all", samples, {index: samples[index].classes for index in sides.places}),

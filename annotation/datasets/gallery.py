@@ -23,6 +23,11 @@ def crop_url(crop: Crop) -> str:
     return f"/api/crops/{crop.pk}/picture.png?v={crop.pixel_hash[:16]}"
 
 
+def crop_title(crop: Crop) -> str:
+    case = crop.group.case
+    return f"{case.accession} · {crop.file_name}" if case else crop.file_name
+
+
 def crop_grey(crop: Crop) -> Floats:
     return images.read(io.BytesIO(crop.file.content))
 
@@ -104,11 +109,10 @@ def _opinion(alternatives: list[list[Any]]) -> Json:
 
 
 def _crop_tile(crop: Crop) -> Json:
-    case = crop.group.case
     return {
         "id": f"crop:{crop.pk}",
         "cell": None,
-        "title": f"{case.accession} · {crop.file_name}" if case else crop.file_name,
+        "title": crop_title(crop),
         "label": crop.label,
         **_opinion(crop.alternatives),
         "picture_url": crop_url(crop),

@@ -41,7 +41,7 @@ def assign(version: Version, samples: Sequence[Sample]) -> Sides:
         else:
             keys.append(("patient", sample.patient) if version.grouping == Grouping.PATIENT else sample.karyotype)
             stratum = f"{'abnormal' if sample.abnormal else 'normal'} {'XY' if sample.karyotype in male else 'XX'}"
-            made = [replace(unit, stratum=stratum, weight=len(sample.classes))]
+            made = [replace(unit, stratum=stratum, weight=len(sample.classes), single=sample.is_crop)]
         units += made
         owners += [index] * len(made)
     result = splits.split(units, plan_of(version))

@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 
 from annotation.cases import files, pictures
 from annotation.cases.models import Cell
-from annotation.datasets.gallery import crop_grey, crop_picture
+from annotation.datasets.gallery import crop_grey, crop_picture, crop_title
 from annotation.datasets.labels import Label
 from annotation.datasets.models import Crop, Entry, Version
 from annotation.datasets.progress import batches
@@ -82,17 +82,24 @@ def compare(old: Version, new: Version) -> dict[str, Any]:
         "changed": {key for key in both if before[key][0] != after[key][0]},
         "moved": {key for key in both if before[key][1:] != after[key][1:]},
     }
-    shown = [(kind, key) for kind, keys in kinds.items() for key in sorted(keys)[:CHANGES_SHOWN]]
-    numbers = [int(key.removeprefix("cell:")) for _, key in shown if key.startswith("cell:")]
-    cells = {f"cell:{c.pk}": c for c in Cell.objects.filter(pk__in=numbers).select_related("case")}
+    shown = [(kind, *image) for kind, keys in kinds.items() for image in sorted(map(_image_of, keys))[:CHANGES_SHOWN]]
+    numbers = [number for _, _, number in shown]
+    cells = Cell.objects.select_related("case").in_bulk(numbers)
+    crops = Crop.objects.select_related("group__case").in_bulk(numbers)
 
-    def described(kind: str, key: str) -> dict[str, Any]:
-        cell = cells.get(key)
-        title = f"{cell.case.accession} · cell {cell.number}" if cell else key.replace(":", " ").capitalize()
-        return {"cell": cell.pk if cell else None, "title": title, "reason": kind}
+    def described(kind: str, sort: str, number: int) -> dict[str, Any]:
+        if sort == "cell" and (cell := cells.get(number)):
+            return {"cell": number, "title": f"{cell.case.accession} · cell {cell.number}", "reason": kind}
+        title = crop_title(crops[number]) if sort == "crop" and number in crops else f"{sort.capitalize()} {number}"
+        return {"cell": None, "title": title, "reason": kind}
 
     return {
         **{kind: len(keys) for kind, keys in kinds.items()},
         "same": len(both - kinds["changed"] - kinds["moved"]),
-        "images": [described(kind, key) for kind, key in shown],
+        "images": [described(*each) for each in shown],
     }
+
+
+def _image_of(key: str) -> tuple[str, int]:
+    sort, _, number = key.partition(":")
+    return sort, int(number)

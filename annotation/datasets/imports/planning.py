@@ -5,6 +5,7 @@ import json
 import posixpath
 import re
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -18,9 +19,10 @@ from annotation.karyograms.fields import MAX_CHROMOSOMES
 from inference import images
 from inference.errors import InputError
 from inference.formats import reading
-from inference.formats.labels import Scheme
+from inference.formats.labels import SKIP, Scheme
 from inference.formats.records import Problems, Record
 from inference.formats.sources import Source, relative
+from inference.karyotype import LABELS
 from inference.pairing import match_names
 from inference.pairing.names import NO_KARYOGRAM
 
@@ -32,6 +34,7 @@ MAX_CROP_PIXELS = 1_000_000
 MAX_CASE_NAME = 80
 
 _IKAROS_CASE = re.compile(r"(.+)\.\d+\.a(\..*)?", re.IGNORECASE)
+_LABEL_ORDER = (None, SKIP, *LABELS)
 
 
 @dataclass(slots=True)
@@ -130,7 +133,7 @@ def _labelled(
             raise InputError(f"There are {len(classes):,} different labels, which cannot be chromosome classes.")
         if None in classes.values():
             preview["questions"].append("Some labels name no class. Choose a class for each, or skip it.")
-    order = sorted(classes, key=lambda label: (classes[label] is not None, len(label), label))[:LISTED]
+    order = sorted(classes, key=lambda label: (_LABEL_ORDER.index(classes[label]), len(label), label))[:LISTED]
     preview["format"] = read.format
     preview["labels"] = [{"given": label, "read_as": classes[label], "count": read.counts[label]} for label in order]
     if not preview["questions"]:
@@ -146,13 +149,13 @@ def _labelled(
     for record in labelled.records:
         with problems.at(f"{record.origin}, image {record.file_name}"):
             if record.shapes:
-                found.append(_planned(record, options, margin))
+                found.append(_planned(record, options, margin, read.counts if read.format == "crops" else ()))
             else:
                 left_out[record.file_name] = "It has no labels."
     return found
 
 
-def _planned(record: Record, options: Options, margin: float) -> Planned:
+def _planned(record: Record, options: Options, margin: float, class_folders: Container[str]) -> Planned:
     if record.image is None:
         raise InputError("The image is missing. Upload it together with its labels.")
     if len(record.shapes) > MAX_CHROMOSOMES:
@@ -163,7 +166,7 @@ def _planned(record: Record, options: Options, margin: float) -> Planned:
     given = next((str(name) for name in names if name not in (None, "")), "")
     labels = [from_shape(shape, record, margin, checked) for shape in record.shapes]
     record.shapes = []
-    planned = Planned(record, _case(record.file_name, given, options), json.dumps(labels), checked)
+    planned = Planned(record, _case(record.file_name, given, options, class_folders), json.dumps(labels), checked)
     if planned.is_crop and record.width * record.height > MAX_CROP_PIXELS:
         raise InputError("It is over a megapixel, which is too large for a single chromosome.")
     return planned
@@ -213,11 +216,11 @@ def _within(names: list[str]) -> dict[str, str]:
     return {name.removeprefix(common).lstrip("/"): name for name in names}
 
 
-def _case(file_name: str, given: str, options: Options) -> str:
+def _case(file_name: str, given: str, options: Options, class_folders: Container[str] = ()) -> str:
     path = relative(file_name)
     if options.case_rule == CaseRule.FOLDER:
-        if not (given := path.parent.name):
-            raise InputError("It is in no folder, so no folder names its case.")
+        if not (given := (path.parent.parent if path.parent.name in class_folders else path.parent).name):
+            raise InputError("It is in no folder that could name its case.")
     elif options.case_rule != CaseRule.LABELS:
         divide = path.stem.partition if options.case_rule == CaseRule.BEFORE_FIRST else path.stem.rpartition
         given, separator, _ = divide(options.separator)

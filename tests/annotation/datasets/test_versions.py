@@ -82,11 +82,36 @@ def test_a_split_of_single_chromosomes_is_leaky_wherever_it_goes(curator):
     assert curator.api.post(f"/api/versions/{version['id']}/export/", {"format": "voc"}).status_code == 400
 
 
-def test_crops_are_split_by_their_cell_and_are_leaky_without_one(curator):
-    def crops(start):
-        noise = (np.random.default_rng(start + n).random((30, 20)) for n in range(12))
-        return {f"{n % 3 + 1}/c{n // 3}_{n}.png": synthetic.png(grey) for n, grey in enumerate(noise)}
+def crops(start):
+    noise = (np.random.default_rng(start + n).random((30, 20)) for n in range(12))
+    return {f"{n % 3 + 1}/c{n // 3}_{n}.png": synthetic.png(grey) for n, grey in enumerate(noise)}
 
+
+def test_cells_and_loose_crops_each_reach_every_side(curator):
+    curator.add(coco({"A": [0], "B": [2], "C": [4]}))
+    curator.add(crops(0), case_rule="before_first")
+    card = curator.freeze()["card"]
+    assert [(side["cells"], side["crops"]) for side in card["sides"]] == [(1, 6), (1, 3), (1, 3)]
+    assert not any("loose crops" in text for text in card["warnings"])
+
+
+def test_a_card_names_the_sides_without_a_cell_and_a_comparison_names_crops(curator):
+    curator.add(coco({"A": [0]}))
+    first = curator.freeze()
+    curator.add(crops(0), case_rule="before_first")
+    later = curator.freeze()
+    assert "Sides with loose crops but none of the whole cells: validation, test." in later["card"]["warnings"]
+    found = curator.get(f"versions/{later['id']}/compare", earlier=first["id"])
+    assert found["images"][0]["title"] == "c0 · c0_0.png"
+
+
+def test_the_folder_of_a_class_names_no_case(curator):
+    files = {f"{case}/{name}": content for n, case in enumerate("AB") for name, content in crops(100 * n).items()}
+    preview = curator.preview(curator.stage(files), case_rule="folder")["preview"]
+    assert {each["text"] for each in preview["examples"]} == {"A", "B"}
+
+
+def test_crops_are_split_by_their_cell_and_are_leaky_without_one(curator):
     curator.add(crops(0), case_rule="before_first")
     version = curator.freeze(validation=0.25, test=0.25)
     assert [(side["cases"], side["crops"]) for side in version["card"]["sides"]] == [(2, 6), (1, 3), (1, 3)]
