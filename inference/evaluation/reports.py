@@ -14,6 +14,7 @@ class Share(float):
 Value = str | float | None
 
 OVERALL, CLASSES, CONFUSION = "Overall", "By class", "Confusion"
+PATIENTS_FOR_INTERVAL = 10
 
 
 @dataclass(frozen=True)
@@ -90,8 +91,15 @@ def _overall(figures: Mapping[str, Any]) -> Table:
         ["Measure", "Value", "95% from", "to"],
         [["Accuracy", *map(_share, (figures["accuracy"], low, high))], *([*row, "", ""] for row in plain)],
         f"Chromosomes: {figures['chromosomes']:,}, in abnormal cells: {abnormal['chromosomes']:,}. "
-        f"Patients: {figures['cases']:,}. Classes are called on the true outlines. The interval resamples patients.",
+        f"Patients: {figures['cases']:,}. Classes are called on the true outlines. {_of_interval(figures['cases'])}",
     )
+
+
+def _of_interval(patients: int) -> str:
+    if not patients:
+        return "No patient is known, so the interval resamples images and may be too narrow."
+    few = patients < PATIENTS_FOR_INTERVAL
+    return "The interval resamples patients" + (", and with so few it is too narrow to rely on." if few else ".")
 
 
 def _corrections(figures: Mapping[str, Any]) -> Table:

@@ -3,6 +3,7 @@ import pytest
 from sklearn import metrics as reference
 
 from inference.evaluation.metrics import interval, metrics
+from inference.evaluation.reports import tables
 from inference.karyotype import CLASSES
 
 
@@ -44,3 +45,10 @@ def test_an_interval_widens_when_errors_gather_in_cases():
     assert spread == [0.5, 0.5]
     assert gathered[1] - gathered[0] > 0.3
     assert interval(rows[:20], [1] * 20) is None
+
+
+@pytest.mark.parametrize(("count", "doubted"), [(60, True), (400, False)])
+def test_an_interval_from_few_patients_is_marked(count, doubted):
+    true = np.arange(count) % 24
+    figures = metrics([{"rows": rows_of(true, np.eye(24)[true]), "cells": []}])
+    assert ("too narrow" in tables(figures, "Alone")[0].note) == doubted
