@@ -27,7 +27,7 @@ def start(*, plan: Plan, name: str, backbone: Backbone | None, by: Member) -> Ru
     files.require_usable(run.base)
     run.backbone, run.created_by, run.fingerprint = backbone, by, versions.fingerprint(version)
     run.save()
-    run.name = name or f"{run.recipe.name[:60]} on {version.dataset.name} {version.number}, run {run.pk}"
+    run.name = name or f"{run.recipe.name[:60]} on {version.dataset.name} v{version.number}, run {run.pk}"
     run.save(update_fields=["name"])
     Step.objects.bulk_create(plan.steps)
     advance(run)

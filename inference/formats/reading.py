@@ -54,10 +54,10 @@ def scan(path: Path, source_format: str | None, problems: Problems) -> Reading:
     if source_format == "crops" or (not (source_format or found or problems) and _has_crops(source)):
         found["crops"] = crops.read(source, problems)
     if len(found) > 1:
-        raise InputError(f"{path.name} holds labels as {' and '.join(found)}. Choose one format (--from).")
+        raise InputError(f"{path.name} holds labels as {' and '.join(found)}. Choose the format, or give --from.")
     problems.stop_if_any()
     if not any(labelled.records for labelled in found.values()):
-        raise InputError(f"{path.name} holds no labels as {source_format or ', '.join(FORMATS)}.")
+        raise InputError(f"No labels as {source_format or ', '.join(FORMATS)} were found in {path.name}.")
 
     reading = Reading(*found.popitem())
     for record in reading.labelled.records:

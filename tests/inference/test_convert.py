@@ -201,7 +201,7 @@ def coco_with(**annotation):
         ({"a.txt": "0 50 50 10 10", "a.png": PNG}, "line 1: Coordinates must be fractions"),
         ({"1/a.png": PNG, "m.csv": "file\nb.png"}, "m.csv, line 2: There is no image"),
         ({"1/a.png": PNG, "m.csv": "file,case\na.png,Smith, A"}, "line 2: It has more values than headings"),
-        ({"a.png": PNG}, "holds no labels"),
+        ({"a.png": PNG}, "No labels as coco, labelme"),
     ],
 )
 def test_a_bad_source_names_its_cause(folder, files, cause):

@@ -37,7 +37,7 @@ export const listed = (...parts: (string | number | false | null)[]) => parts.fi
 
 export function contents(of: Record<"cases" | "cells" | "crops" | "chromosomes", number>): string {
   return listed(
-    counted(of.cases, "case"),
+    (of.cases || !of.crops) && counted(of.cases, "case"),
     of.cells && counted(of.cells, "cell"),
     of.crops && counted(of.crops, "loose crop"),
     of.cells && of.chromosomes && counted(of.chromosomes, "chromosome"),

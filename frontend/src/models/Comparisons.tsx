@@ -64,7 +64,7 @@ function Comparison({ of }: { of: Schemas["ModelComparison"] }) {
             head: ["Measure", "Taken on", "This model", "The other", "Verdict"],
             body: of.lines.map((line) => [
               line.measure,
-              line.count.toLocaleString(),
+              counted(line.count, line.measure.startsWith("Accuracy") ? "chromosome" : "cell"),
               line.candidate,
               line.live,
               <Status key="verdict" tone={line.worse ? "bad" : "good"}>

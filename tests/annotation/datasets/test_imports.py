@@ -141,7 +141,7 @@ def test_a_known_accession_is_asked_about_and_its_case_is_left_alone(curator, ma
         (lambda: {"labels.json": coco({"A": [0]})["labels.json"]}, "A_0.png: The image is missing"),
         (lambda: coco({"A": [0]}, change=lambda d: d["annotations"][3].update(category_id=99)), "annotation 4"),
         (lambda: coco({"A": [0]}, change=lambda d: d["annotations"][3].update(keypoints="x")), "A_0.png"),
-        (lambda: {"notes.txt": b"hello"}, "holds no labels"),
+        (lambda: {"notes.txt": b"hello"}, "No labels as"),
     ],
 )
 def test_a_bad_source_is_reported_with_file_and_cause(curator, files, words):

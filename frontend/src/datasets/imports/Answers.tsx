@@ -44,23 +44,25 @@ export function Answers({ row }: { row: Import }) {
           <Caution key={question}>{question}</Caution>
         ))}
         <SimpleGrid cols={{ base: 1, md: 2 }} style={{ alignItems: "start" }}>
-          {row.kind === "labels" && <Labels {...props} />}
-          <Cases {...props} />
+          {row.kind === "labels" ? <Labels {...props} /> : <Cases {...props} />}
+          <Stack>
+            {row.kind === "labels" && <Cases {...props} />}
+            <Section title="Import">
+              <Checkbox
+                label="People made or checked these labels"
+                description="Otherwise the cells come in as unreviewed, and data sets leave them out until someone accepts them."
+                checked={row.options.checked}
+                onChange={(event) => answering.mutate({ checked: event.currentTarget.checked })}
+              />
+              {preview?.notes.map((note) => (
+                <Text key={note} size="sm">
+                  {note}
+                </Text>
+              ))}
+              {preview?.questions.length === 0 ? <StartForm row={row} /> : <Hint>Settle the points above first.</Hint>}
+            </Section>
+          </Stack>
         </SimpleGrid>
-        <Section title="Import">
-          <Checkbox
-            label="People made or checked these labels"
-            description="Otherwise the cells come in as unreviewed, and data sets leave them out until someone accepts them."
-            checked={row.options.checked}
-            onChange={(event) => answering.mutate({ checked: event.currentTarget.checked })}
-          />
-          {preview?.notes.map((note) => (
-            <Text key={note} size="sm">
-              {note}
-            </Text>
-          ))}
-          {preview?.questions.length === 0 ? <StartForm row={row} /> : <Hint>Settle the points above first.</Hint>}
-        </Section>
       </Stack>
     </Fieldset>
   );
@@ -88,7 +90,7 @@ function Labels({ row: { options, preview }, answer }: Props) {
           </Group>
         </Radio.Group>
       )}
-      <Table.ScrollContainer minWidth={200} maxHeight={300}>
+      <Table.ScrollContainer minWidth={200} maxHeight={480}>
         <Table verticalSpacing={2} stickyHeader>
           <Table.Thead>
             <Table.Tr>
