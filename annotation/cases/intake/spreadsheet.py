@@ -75,6 +75,7 @@ _PATIENT = ("identifier", "name", "birth_date", "sex")
 # Taken for a record number, any of these would make one patient of all who lack one.
 _BLANKS = {"", "na", "nan", "null", "none", "nil", "unknown", "tbd", "tbc"}
 _FORMULA_ERROR = re.compile(r"#(REF!|VALUE!|NAME\?|DIV/0!|NUM!|#+)")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 _FOOTER = re.compile(r"(#|(grand |sub)?(total|sum|count)s?)([ :]|$)", re.IGNORECASE)
 
@@ -161,6 +162,8 @@ def _fields(row: Row, cells: dict[str, str], order: str | None) -> dict[str, Any
 def _value(column: str, text: str, order: str | None) -> object:
     if _FORMULA_ERROR.fullmatch(text):
         raise InputError(f"The spreadsheet left the error {text} in place of a value. Correct it there.")
+    if control := _CONTROL.search(text):
+        raise InputError(f"It holds the control character U+{ord(control[0]):04X}. Retype the cell that has it.")
     if column in _DATES:
         ahead = timedelta(days=10 * 365 if column == "due_on" else 1)
         return dates.read_date(text, order, timezone.localdate() + ahead)

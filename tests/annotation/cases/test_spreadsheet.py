@@ -104,6 +104,7 @@ def test_a_preview_stores_nothing_and_a_second_import_adds_nothing(send):
         ("B-4,,,2999-01-01", "between 1900 and today"),
         (",8,Nobody", "no accession number"),
         ("#REF!,8", "#REF!"),
+        ("B-4,8,\x1b[32mLee", "control character U+001B"),
         ('B-4,8,"Lee\nB-5,9,Kim', "quotation marks"),
     ],
 )
