@@ -28,12 +28,13 @@ interface Props {
 export function StepDialog({ id, review, title, action, ask, send, onClose, children }: Props) {
   const [digest] = useState(review.digest);
   const form = useForm({ initialValues: { reason: "", text: "", password: "" } });
+  const written = form.isDirty("reason") || form.isDirty("text");
   async function submit(values: typeof form.values) {
     await change(id, send({ ...values, digest }));
     onClose();
   }
   return (
-    <Modal opened onClose={onClose} title={title} size={520} closeOnClickOutside={false}>
+    <Modal opened onClose={onClose} title={title} size={520} closeOnClickOutside={false} closeOnEscape={!written}>
       <Form form={form} action={action} submit={submit} onCancel={onClose}>
         <Text size="sm" component="div">
           {children}
