@@ -2,15 +2,17 @@
 
 import hashlib
 import json
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
 from django.forms import model_to_dict
 
 from annotation import iscn
-from annotation.cases.models import Case, Stage
+from annotation.cases.models import Case, Sex, Stage
 from annotation.karyograms.state import KARYOTYPED
-from annotation.review import evidence, policies, progress
+from annotation.review import evidence, policies, presets, progress
 from annotation.review.evidence import Seen
 from annotation.review.models import CONCLUSIVE, Action, Issue, Profile, Report, Review, Rule, Step
 from annotation.review.tally import Line, tally
@@ -39,7 +41,7 @@ class Assessment:
         self.comments = list(case.comments.select_related("by", "answered_by", "cell").order_by("pk"))
         self.reports = list(case.reports.select_related("signed_by").order_by("number"))
         self.seen = evidence.seen_in(self.cells)
-        self.tally = tally(self.seen, self.profile, case.patient.sex)
+        self.tally = tally(self.seen, self.profile, self.expected_sex)
         self.goals = progress.goals(self.seen, self.tally, self.profile)
         self.clones = [line.observed for line in self.tally.lines]
         self.draft = self.no_draft = ""
@@ -47,6 +49,12 @@ class Assessment:
             self.draft = iscn.draft(self.clones, tumour=self.profile.rule == Rule.TUMOUR)
         except InputError as error:
             self.no_draft = str(error) if self.clones else "The analysed cells make no cell line yet."
+
+    @property
+    def expected_sex(self) -> str:
+        """A prenatal case's patient who has been born is the mother, whose sex says nothing of the fetus."""
+        patient = self.case.patient
+        return Sex.UNKNOWN if self.profile.rule == Rule.PRENATAL and patient.birth_date else patient.sex
 
     @cached_property
     def digest(self) -> str:
@@ -165,7 +173,26 @@ class Assessment:
 
     @cached_property
     def concerns(self) -> list[str]:
-        return list(progress.concerns(self.seen, self.tally, self.profile, self.case.patient.sex))
+        tallied = progress.concerns(self.seen, self.tally, self.profile, self.expected_sex)
+        return [*tallied, *self._unnamed(), *self._called_normal()]
+
+    def _unnamed(self) -> Iterator[str]:
+        """Notation that cannot be compared with the cells must still name what they show."""
+        if self.verdict != "unchecked":
+            return
+        parts = dict.fromkeys(re.findall(r",(?!idem|sd?l)([^,/\[]+)", self.draft))
+        if missing := [part for part in parts if not re.search(rf",{re.escape(part)}(?![XY\d])", self.result)]:
+            yield f"The cells show {', '.join(missing)}, which the result does not name."
+
+    def _called_normal(self) -> Iterator[str]:
+        """The result follows the cells, but the interpretation stays as it was written."""
+        if not self.review.failure and re.fullmatch(r"(46,X[XY](\[\d+\])?/*)*", self.draft):
+            return
+        fact = "the culture failed" if self.review.failure else "the cells are abnormal"
+        for stock in self.reporting.stock_texts:
+            normal = stock["name"].casefold().startswith(presets.NORMAL_TEXTS)
+            if normal and stock["text"] in self.review.interpretation:
+                yield f"The interpretation holds the stock text “{stock['name']}”, but {fact}."
 
     @property
     def shortfalls(self) -> list[str]:
@@ -174,6 +201,7 @@ class Assessment:
         if sum(map(bool, (patient.name, patient.identifier, patient.birth_date))) < 2:
             found.append("The patient has fewer than two identifiers.")
         if self.review.failure:
-            return found + ["There are checked cells, but no result is reported."] * bool(self.seen)
+            found += ["There are checked cells, but no result is reported."] * bool(self.seen)
+            return [*found, *self._called_normal()]
         found += [f"{goal.name}: {goal.done} of {goal.needed}." for goal in self.goals if goal.done < goal.needed]
         return found + ["The band level is not stated."] * (not self.band_level) + self.concerns

@@ -16,7 +16,7 @@ from annotation.printing import print_pdf
 from annotation.review.assessment import Assessment
 from annotation.review.models import Action, Issue, Part, Report, Rule, Step
 from annotation.review.progress import named
-from annotation.review.tally import Finding
+from annotation.review.tally import Finding, cultures_of
 
 TEMPLATE = Path(__file__).with_name("report.typ")
 LOGO = "logo.png"
@@ -113,7 +113,7 @@ def _body(found: Assessment, shortfalls: list[str], reason: str, signatures: lis
         parts |= {
             Part.RESULT: {"result": found.result or "No result yet", "note": _about_result(found)},
             Part.EXPLANATION: {"text": "\n".join(found.explanation)},
-            Part.STUDY: {"facts": _study(found), "lines": _lines(found)},
+            Part.STUDY: {"facts": _study(found), "lines": _lines(found), "remark": _mosaicism(found)},
             Part.NON_CLONAL: {"text": "\n".join(_apart(each) for each in found.tally.findings if not each.clonal)},
             Part.LIMITATIONS: {"text": found.limitations},
         }
@@ -152,6 +152,14 @@ def _study(found: Assessment) -> list[tuple[str, str]]:
 def _lines(found: Assessment) -> list[list[str]]:
     lines = found.tally.lines
     return [[str(n), line.karyotype, str(len(line.cells))] for n, line in enumerate(lines, 1)] if len(lines) > 1 else []
+
+
+def _mosaicism(found: Assessment) -> str:
+    return "\n".join(
+        f"{each.name} is in {len(each.cells)} cells from {len(cultures_of(each.cells))} cultures: level III mosaicism."
+        for each in found.tally.findings
+        if each.clonal and each.level
+    )
 
 
 def _apart(finding: Finding) -> str:

@@ -35,6 +35,9 @@ PROFILES: list[dict[str, Any]] = [
     {"name": "Other tissue", "specimens": [Specimen.TISSUE, Specimen.OTHER], "limitations": _CONSTITUTIONAL},
 ]
 
+NORMAL_TEXTS = ("normal", "no clone")
+"""How the names of stock texts begin that describe a normal result."""
+
 STOCK_TEXTS = [
     {"name": "Normal", "text": "No abnormality of chromosome number or structure was found at this band level."},
     {"name": "No clone", "text": "No clonal abnormality was found in the cells that were analysed."},

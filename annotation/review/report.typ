@@ -88,6 +88,7 @@
       ..section.lines.map(((number, karyotype, cells)) => (number, notation(karyotype), cells)).flatten(),
     )
   }
+  if "remark" in section { paragraphs(section.remark) }
 }
 
 #block(breakable: false, above: 1.6em, width: 100%, inset: (top: 8pt), stroke: (top: 1.2pt + accent), {
@@ -103,12 +104,13 @@
   if data.watermark == "" { par(text(8pt, muted)[Signed electronically.]) }
 })
 
+#let figure-height = if data.figures.len() == 1 { 150mm } else { 100mm }
 #for (index, each) in data.figures.enumerate() {
   block(breakable: false, width: 100%, above: 1.2em, {
     if index == 0 { heading(level: 2, data.figures_title) }
     par({ strong(notation(each.name)); h(1em); text(8.5pt, muted, each.note) })
     if each.cell != none {
-      block(stroke: hairline, inset: 1pt, image(str(each.cell) + ".png", width: 100%, height: 100mm, fit: "contain", alt: each.name))
+      block(stroke: hairline, inset: 1pt, image(str(each.cell) + ".png", width: 100%, height: figure-height, fit: "contain", alt: each.name))
     }
   })
 }

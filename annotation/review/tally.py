@@ -36,6 +36,8 @@ class Finding:
     clonal: bool = False
     level: str = ""
     """Of prenatal mosaicism: I, II or III."""
+    change: Change | None = None
+    """None for a ploidy, a sex, or the lack of a change."""
 
 
 @dataclass
@@ -177,7 +179,7 @@ def _findings(changes: dict[Seen, dict[_Key, Change]], stray: set[Seen], profile
                 del held[key]  # Half a broken cell would read as a haploid one with many gains.
                 continue
             name = str(change) if key.copy == 1 else f"{change} (copy {key.copy})"
-            findings.setdefault(key, Finding(name, [], loss=change.sign == "-")).cells.append(each)
+            findings.setdefault(key, Finding(name, [], loss=change.sign == "-", change=change)).cells.append(each)
     return {key: _judge(finding, _witnesses(key, changes), profile) for key, finding in findings.items()}
 
 

@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
-from annotation.cases.models import Patient, Retention
+from annotation.cases.models import Case, Patient, Retention
 from annotation.labs.models import AuditEvent
 from annotation.review import document
 from annotation.review.models import Report
@@ -170,3 +170,16 @@ def test_a_case_is_exported_with_its_images_as_uploaded(ready, add_cell, alone):
     assert archive.read("reports/1-preliminary.pdf") == alone.file("reports/1.pdf")
     assert sum(name.startswith("karyograms/") for name in archive.namelist()) == 3
     assert AuditEvent.objects.filter(action="case.export").count() == 3
+
+
+def test_a_prenatal_report_gives_the_level_of_a_mosaic_and_knows_the_mother_from_the_fetus(case, analyst):
+    Case.objects.filter(pk=case.pk).update(specimen="amniotic_fluid")
+    Patient.objects.filter(pk=case.patient_id).update(sex="female")
+    for culture in "AB":
+        for notes in ({"count": 47, "findings": "+21"}, {"count": 46, "copies": 2}):
+            body = {"sex_chromosomes": "XY", "level": "analysed", "culture": culture, **notes}
+            assert analyst.client.post(f"{analyst.url}/counts/", body).status_code == 201
+    assert analyst.look()["concerns"] == ["The stated sex is female, but there is a Y in cells 1–6."]
+    Patient.objects.filter(pk=case.patient_id).update(birth_date="1990-01-01")
+    assert analyst.look()["concerns"] == []
+    assert "+21 is in 2 cells from 2 cultures: level III mosaicism." in text_of(analyst.file("draft.pdf"))

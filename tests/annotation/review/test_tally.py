@@ -163,3 +163,23 @@ def test_no_cell_is_lost_and_none_with_a_gain_or_rearrangement_counts_as_normal(
             assert all(not each.complement.abnormal and each.count <= 46 for each in line.cells)
     if study.result:
         assert check_against(study.result, study.clones).verdict != "invalid"
+
+
+@pytest.mark.parametrize(
+    ("profile", "groups", "concern"),
+    [
+        ("Bone", [(1, "XY", "5=del(5)(q13q33)"), (1, "XY", "5=del(5)(q13q31)"), (18, "XY")], "1, 2, are tallied apart"),
+        ("Bone", [(1, "XY", "+8"), (1, "XY", "+9"), (1, "XY")], "leaves out 2 of the 3 analysed cells"),
+        ("Blood", [(1, "XY", "5=del(5)(p14)"), (4, "XY"), (15, (46, "XY", ""))], "cell 1 of only 5 analysed"),
+        ("Amniotic", [(1, "XX", "+21", "@A"), (1, (47, "", ""), "@B"), (13, "XX", "@A")], "counted in cells 1, 2"),
+        ("Blood", [(2, "X"), (2, "XX")], "-X is in cells 1, 2: too few"),
+        ("Blood", [(1, "XY", "5=del(5)(p14)"), (19, "XY")], ""),
+        ("Bone", [(1, "XY", "+8"), (1, "XY", "+9"), (18, "XY")], ""),
+    ],
+)
+def test_a_normal_draft_that_may_hide_a_clone_is_pointed_out(profile, groups, concern):
+    study = Study(profile, *groups)
+    assert len(study.clones) == 1
+    assert not study.clones[0].changes
+    assert concern in study.concerns
+    assert bool(concern) == bool(study.concerns)

@@ -2,6 +2,7 @@ import pytest
 
 from annotation.cases.models import Patient
 from annotation.labs.models import AuditEvent
+from annotation.review import presets
 
 RESULT = "46,XY,del(5)(q13q33)[2]/46,XY[18]"
 
@@ -170,3 +171,19 @@ def test_a_change_is_written_from_its_breakpoints(api, query, text, words):
     answer = api.get(f"/api/iscn/change/?{query}").json()
     assert answer["text"] == text
     assert words in answer["meaning"] + answer["problem"]
+
+
+def test_a_result_that_cannot_be_compared_must_name_what_the_cells_show(ready, analyst):
+    review = analyst.write(result="46,XY,9qh+[20]")
+    assert review["verdict"] == "unchecked"
+    assert review["shortfalls"] == ["The cells show del(5)(q13q33), which the result does not name."]
+    assert analyst.write(result="46,XY,del(5)(q13q33),9qh+[2]/46,XY,9qh+[18]")["shortfalls"] == []
+
+
+def test_a_normal_interpretation_does_not_outlive_a_normal_result(add_cell, analyst):
+    add_cell()
+    assert analyst.write(interpretation=f"{presets.STOCK_TEXTS[0]['text']} Thank you.")["concerns"] == []
+    for _ in range(2):
+        add_cell("+8")
+    assert "“Normal”, but the cells are abnormal" in analyst.look()["shortfalls"][-1]
+    assert "“Normal”, but the culture failed" in analyst.write(failure="No growth")["shortfalls"][-1]
