@@ -10,7 +10,7 @@ from django.db.models.functions import Cast, Left
 
 from annotation.cases.files import thumbnail_url
 from annotation.cases.models import Cell
-from annotation.datasets.gallery import crop_url
+from annotation.datasets.gallery import crop_title, crop_url
 from annotation.datasets.labels import Label
 from annotation.datasets.likeness import Likeness, duplicate_sets, layout_of
 from annotation.datasets.models import Crop, ImportedCell
@@ -119,6 +119,6 @@ def _described(found: Iterable[Likeness]) -> dict[str, Json]:
         for cell in Cell.objects.filter(pk__in=keys[False]).select_related("case")
     }
     return cells | {
-        f"crop:{crop.pk}": {"cell": None, "title": f"{crop.label} · {crop.file_name}", "picture_url": crop_url(crop)}
-        for crop in Crop.objects.filter(pk__in=keys[True])
+        f"crop:{crop.pk}": {"cell": None, "title": f"{crop.label} · {crop_title(crop)}", "picture_url": crop_url(crop)}
+        for crop in Crop.objects.filter(pk__in=keys[True]).select_related("group__case")
     }

@@ -146,7 +146,8 @@ def _judge(finding: Finding, among: Sequence[Seen], profile: Profile) -> Finding
             finding.clonal = True  # It is the karyotype itself, and no mosaicism.
         else:
             finding.level = "I" if len(finding.cells) == 1 else "II" if len(cultures) < 2 else "III"
-            finding.clonal &= finding.level == "III"
+            # A result without what most cells have would pass for normal.
+            finding.clonal = most or (finding.clonal and finding.level == "III")
     return finding
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+from scipy import ndimage
 from scipy.special import expit
 
 from inference.arrays import Floats
@@ -68,7 +69,8 @@ def call(
     for row, column in enumerate(columns):
         label = fixed.get(row, (*CLASSES, UNASSIGNED)[column])
         direction = readings.classes[row, column] if column < NO_CLASS else readings.classes[row].sum(axis=0)
-        axis = axes[row][::-1].copy() if direction.argmax() else axes[row]
+        way = -1 if direction.argmax() else 1
+        axis = axes[row][::way].copy()
         moved = column != unaided[row]
         class_score = float(sure[row]) if column < NO_CLASS or row in fixed else 0.0
         if row not in fixed and (moved or crowded or not familiar):
@@ -83,7 +85,8 @@ def call(
         likeliest = {CLASSES[i]: round(float(by_bands[row, i]), 4) for i in np.argsort(-by_bands[row])[:ALTERNATIVES]}
         doubts = tuple(doubt for doubt, holds in reasons.items() if holds)
         centromere = locate(stain, masks[row], axis, label)
-        chromosomes.append(Chromosome(masks[row], axis, centromere, label, score, likeliest, doubts))
+        oddity = _oddity(readings.odd[row, ::way]) if reasons["structure"] else None
+        chromosomes.append(Chromosome(masks[row], axis, centromere, label, score, likeliest, doubts, oddity))
     notices = {
         UNFAMILIAR: not familiar,
         TOO_MANY.format(count=len(axes)): crowded,
@@ -93,6 +96,13 @@ def call(
         and any(whole[row] < UNSURE and row not in fixed for row in range(len(axes))),
     }
     return Karyotype(chromosomes, [notice for notice, holds in notices.items() if holds])
+
+
+def _oddity(odd: Floats) -> tuple[float, float]:
+    """The stretch round the likeliest place, as far as it stays nearer that than the least likely."""
+    runs, _ = ndimage.label(odd >= (odd.max() + odd.min()) / 2)
+    places = np.flatnonzero(runs == runs[odd.argmax()])
+    return float(places[0] / len(odd)), float((places[-1] + 1) / len(odd))
 
 
 def _cut_off(mask: Mask, stain: Stain) -> bool:

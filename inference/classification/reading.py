@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from inference.arrays import Floats
-from inference.classification.network import HALF_WIDTH, MARGIN, SHAPE, Classifier
+from inference.classification.network import HALF_WIDTH, MARGIN, PLACES, SHAPE, Classifier
 from inference.geometry import length, rescaled, straighten
 from inference.stain import WIDTH, Stain, resized
 
@@ -25,9 +25,11 @@ class Readings:
     """Logits."""
     rearranged: Floats
     """Logits."""
+    odd: Floats
+    """(axis, place): the probability that a rearrangement, if there is one, lies in each equal part of the axis."""
 
     def __getitem__(self, index: np.ndarray) -> "Readings":
-        return Readings(self.classes[index], self.whole[index], self.rearranged[index])
+        return Readings(*(values[index] for values in vars(self).values()))
 
     def __add__(self, other: "Readings") -> "Readings":
         return Readings(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
@@ -57,7 +59,11 @@ class Reader:
         """Read each axis, or, for a second opinion, its mirror image from the other end."""
         half_width, margin = HALF_WIDTH * self.width, MARGIN * self.width
         strips = np.array([straighten(self.density, rescaled(a, self.factor), half_width, SHAPE, margin) for a in axes])
-        sizes = np.log(np.array([max(length(axis), 1) for axis in axes], np.float32) / np.float32(self.usual_length))
+        spans = np.array([max(length(axis), 1) for axis in axes], np.float32)
+        sizes = np.log(spans / np.float32(self.usual_length))
+        # Strips reach past the tips, so each part of an axis lies nearer the middle of its strip.
+        parts = (np.arange(PLACES) + 0.5) / PLACES - 0.5
+        places = (PLACES * (0.5 + np.outer(spans / (spans + 2 * margin / self.factor), parts))).astype(int)
         device = next(self.members[0].parameters()).device
         images, size = (
             torch.from_numpy(np.minimum(strips, 2.55))[:, None].to(device),
@@ -66,12 +72,13 @@ class Reader:
         batches = torch.arange(len(axes) + -len(axes) % BATCH).clamp_max(len(axes) - 1).split(BATCH)
         opinions = []
         for member in self.members:
-            parts = [member(images[part].flip(2) if backwards else images[part], size[part]) for part in batches]
-            classes, whole, rearranged = (torch.cat(part)[: len(axes)].cpu() for part in zip(*parts, strict=True))
-            classes = classes.flatten(1).softmax(1).view_as(classes)
-            opinions.append(
-                Readings((classes.flip(2) if backwards else classes).numpy(), whole.numpy(), rearranged.numpy())
-            )
+            said = [member(images[batch].flip(2) if backwards else images[batch], size[batch]) for batch in batches]
+            classes, whole, rearranged, odd = (torch.cat(each)[: len(axes)].cpu() for each in zip(*said, strict=True))
+            classes, odd = classes.flatten(1).softmax(1).view_as(classes), odd.sigmoid()
+            if backwards:
+                classes, odd = classes.flip(2), odd.flip(1)
+            along = np.take_along_axis(odd.numpy(), places, axis=1)
+            opinions.append(Readings(classes.numpy(), whole.numpy(), rearranged.numpy(), along))
         return Readings.fused(opinions)
 
 

@@ -39,6 +39,7 @@ class ClassifierLesson:
             "doubt": -(doubt * joint.mean((1, 2))).mean(),
             "whole": _binary(reading.whole, batch["whole"]),
             "rearranged": _binary(reading.rearranged, batch["rearranged"]),
+            "odd": 2 * _binary(reading.odd, batch["odd"]),
         }
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from inference.arrays import Floats
-from inference.classification.network import HALF_WIDTH, MARGIN, SHAPE
+from inference.classification.network import HALF_WIDTH, MARGIN, PLACES, SHAPE
 from inference.geometry import length, points_along, resample, smooth, straighten
 from inference.karyotype import CLASSES
 from inference.stain import WIDTH
@@ -14,6 +14,8 @@ from inference.training.augmentation import log_uniform, restain
 from inference.training.cells import LEVELS, TrainingCell
 
 UNKNOWN = -1
+SEAM = 0.4 * WIDTH
+"""A rearrangement is taken to show this far past its ends."""
 
 
 @dataclass
@@ -26,6 +28,8 @@ class Strip:
     direction: int
     whole: int
     rearranged: int
+    odd: Floats
+    """For each place along the strip, whether the rearrangement lies there."""
 
 
 class CellStrips:
@@ -49,6 +53,7 @@ class CellStrips:
             WIDTH * HALF_WIDTH * log_uniform(rng, 0.85, 1.18),
             WIDTH * MARGIN * log_uniform(rng, 0.8, 1.3),
         )
+        odd = np.full(PLACES, UNKNOWN, np.float32)
         kind = 1 if self.cell.loose else rng.random()  # Crops show nothing of how chromosomes lie in a spread.
         if kind < 0.18:
             rows = self._rows(self._mistraced(axis, index), half_width, margin)
@@ -56,7 +61,9 @@ class CellStrips:
         elif kind < 0.28:
             rows = self._rows(axis, half_width, margin)
             other = self.cell.axes[rng.choice(self.traced), :: rng.choice([-1, 1])]
-            rows, kept = _rearranged(rows, self._rows(other, half_width, margin), round(margin), rng)
+            rows, kept, (start, end) = _rearranged(rows, self._rows(other, half_width, margin), round(margin), rng)
+            middles = (np.arange(PLACES) + 0.5) / PLACES * len(rows)
+            odd[:] = (middles > start - SEAM) & (middles < end + SEAM)
             targets = label if normal and kept > 0.7 else UNKNOWN, direction, 1, 1
         else:
             rows = self._rows(axis, half_width, margin)
@@ -68,7 +75,7 @@ class CellStrips:
         if rng.random() < 0.15:  # Condensed chromosomes show fewer bands.
             rows = np.asarray(cv2.GaussianBlur(rows, (1, 0), 0.01, sigmaY=rng.uniform(1, 3)), np.float32)
         density = cv2.resize(restain(rows, rng, WIDTH), SHAPE[::-1])[:, :: rng.choice([-1, 1])]
-        return Strip(np.asarray(density, np.float32), size if rng.random() < 0.88 else np.nan, *targets)
+        return Strip(np.asarray(density, np.float32), size if rng.random() < 0.88 else np.nan, *targets, odd)
 
     def _rows(self, axis: Floats, half_width: float, margin: float) -> np.ndarray:
         """A strip with one row a pixel, along an axis as imprecise as the segmenter's."""
@@ -103,21 +110,27 @@ class CellStrips:
         return points_along(axis, np.linspace(0, span + rng.uniform(1.1, 2.5) * WIDTH, 16))
 
 
-def _rearranged(rows: Floats, other: Floats, margin: int, rng: np.random.Generator) -> tuple[Floats, float]:
-    """A deletion, inversion or translocation that a technologist could see, and the share of it that is unchanged."""
+def _rearranged(
+    rows: Floats, other: Floats, margin: int, rng: np.random.Generator
+) -> tuple[Floats, float, tuple[int, int]]:
+    """A rearrangement that a technologist could see, the share of it that is unchanged, and the rows that are not."""
     tip, span = margin + 5, len(rows) - 2 * margin
     body = len(rows) - 2 * tip
     part = int(np.clip(rng.uniform(0.15, 0.55) * span, 14, max(body - 2, 1)))
     start = tip + int(rng.integers(max(body - part, 1)))
     kind = rng.random()
+    end = start + part
     if kind < 0.25:
-        return _joined([rows[: start + 2], rows[start + part - 2 :]]), 1 - part / span
-    if kind < 0.45 and part > 25:
-        return _joined([rows[: start + 2], rows[start - 2 : start + part + 2][::-1], rows[start + part - 2 :]]), 0.8
+        return _joined([rows[: start + 2], rows[end - 2 :]]), 1 - part / span, (start, start)
+    if kind < 0.3:
+        return _joined([rows[: end + 2], rows[start - 2 :]]), span / (span + part), (start, end + part)
+    if kind < 0.5 and part > 25:
+        return _joined([rows[: start + 2], rows[start - 2 : end + 2][::-1], rows[end - 2 :]]), 0.8, (start, end)
     gained = int(np.clip(rng.uniform(0.2, 0.7) * (len(other) - 2 * margin), 16, 70))
     lost = part if rng.random() < 0.6 else 6
     kept = max(span - lost, 8)
-    return _joined([rows[: margin + kept], other[-margin - gained :]]), kept / max(span, kept + gained)
+    derived = _joined([rows[: margin + kept], other[-margin - gained :]])
+    return derived, kept / max(span, kept + gained), (margin + kept, len(derived) - margin)
 
 
 def _joined(parts: list[Floats]) -> Floats:

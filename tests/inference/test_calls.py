@@ -15,12 +15,12 @@ from inference.stain import Stain
 NORMAL = [*CLASSES[:22], *CLASSES[:22], "X", "Y"]
 
 
-def called(beliefs, fixed=None, rearranged=(), whole=1.0):
+def called(beliefs, fixed=None, rearranged=(), whole=1.0, direction=0):
     """Call a cell in which each chromosome's bands give a class, or a mapping of classes to probabilities."""
     classes = np.full((len(beliefs), len(CLASSES), 2), 1e-4, np.float32)
     for row, belief in enumerate(beliefs):
         for label, probability in ({belief: 0.98} if isinstance(belief, str) else belief).items():
-            classes[row, CLASSES.index(label), 0] = probability
+            classes[row, CLASSES.index(label), direction] = probability
     logits = np.float32([5 if row in rearranged else -5 for row in range(len(beliefs))])
     count = len(beliefs)
     masks, axes = [Mask(1, 1, np.ones((40, 10), bool))] * count, [np.float32([[5, 0], [5, 39]])] * count
@@ -29,7 +29,7 @@ def called(beliefs, fixed=None, rearranged=(), whole=1.0):
         stain,
         masks,
         axes,
-        Readings(classes, np.full(count, 5), logits),
+        Readings(classes, np.full(count, 5), logits, np.tile([0.1, 0.9, 0.6, 0.1, 0.5], (count, 1))),
         np.float32([whole] + [1] * (count - 1)),
         fixed or {},
     )
@@ -66,6 +66,12 @@ def test_a_marker_does_not_fill_the_gap_of_a_lost_chromosome():
     first = called([{"1": 0.2, "5": 0.2, "9": 0.3}, *NORMAL[1:]], rearranged={0}).chromosomes[0]
     assert "structure" in first.doubts
     assert first.label == "unassigned"
+
+
+@pytest.mark.parametrize(("direction", "oddity"), [(0, (0.2, 0.6)), (1, (0.4, 0.8))])
+def test_a_flag_has_a_place_that_is_counted_from_the_p_end(direction, oddity):
+    flagged, other, *_ = called(NORMAL, rearranged={0}, direction=direction).chromosomes
+    assert (flagged.oddity, other.oddity) == (oddity, None)
 
 
 def test_a_class_that_a_person_set_stays():
