@@ -62,7 +62,7 @@ def from_item(item: Item, imported: Label | None) -> Label:
     """A box that a person drew stays the box as long as the mask in it is the model's."""
     axis = item.axis_from_p
     points = np.array([axis[0], axis[-1], point_at(axis, item.centromere_from_p)], float).round(1).tolist()
-    box = imported["box"] if imported and item.origin == "model" else list(Mask.box_of(item.mask))
+    box: list[float] = imported["box"] if imported and item.origin == "model" else list(Mask.box_of(item.mask))
     label = Label(label=item.label, box=box)
     label["mask"] = b64encode(item.mask).decode()
     label["mask_by"] = "model" if item.origin == "model" else "person"

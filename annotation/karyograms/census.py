@@ -26,10 +26,10 @@ def columns(items: Collection[Item]) -> dict[str, Any]:
     }
 
 
-def class_counts(stored: Iterable[bytes]) -> NDArray[np.uint16]:
+def class_counts(stored: Iterable[bytes | memoryview]) -> NDArray[np.uint16]:
     """A row for each cell, and a column for each of `LABELS`."""
     return np.frombuffer(b"".join(stored), _COUNT).reshape(-1, len(LABELS))
 
 
-def layout(stored: bytes) -> duplicates.Signature:
+def layout(stored: bytes | memoryview) -> duplicates.Signature:
     return duplicates.unit(np.frombuffer(stored, np.int8).astype(np.float32).view(np.complex64))

@@ -1150,7 +1150,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description Add what the preview showed, as a job: all of it, or nothing. */
+        /** @description Add what a preview shows, as a job: all of it, or nothing. It fails if the files leave a question open. */
         post: operations["imports_start_create"];
         delete?: never;
         options?: never;
