@@ -2,6 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 ARGS ?=
+QUICK := -m "not slow" --numprocesses=2 --dist=loadgroup --durations=10
 
 BIN := $(abspath $(VENV))/bin
 INSTALLED := $(VENV)/.karyo-installed
@@ -19,7 +20,7 @@ run: pages
 	"$(BIN)/karyo" serve --open $(ARGS)
 
 test: pages
-	"$(BIN)/pytest" $(ARGS)
+	"$(BIN)/pytest" $(or $(ARGS),$(QUICK))
 
 bench: pages
 	"$(BIN)/pytest" --capture=no $(or $(ARGS),tests/benchmarks)

@@ -4,6 +4,7 @@ import json
 import re
 from zipfile import ZipFile
 
+import pytest
 from playwright.sync_api import expect
 
 from inference.karyotype import LABELS
@@ -18,6 +19,7 @@ def with_mistakes(document):
     document["categories"][LABELS.index("Y")]["name"] = "male"
 
 
+@pytest.mark.slow
 def test_labels_are_imported_corrected_frozen_and_exported(server, page, tmp_path):
     cases = {"IMP-1": [10], "IMP-2": [11], "IMP-3": [12], "IMP-4": [12]}
     for name, content in coco(cases, style=Style(nuclei=0), change=with_mistakes).items():

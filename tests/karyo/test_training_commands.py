@@ -40,6 +40,7 @@ def test_a_trained_model_works_and_names_the_images_it_learnt_from(data, tmp_pat
     assert describe(out) == analyzer.model
 
 
+@pytest.mark.slow
 def test_crops_are_judged_once_each_and_their_cells_stay_whole(tmp_path):
     crops, out = tmp_path / "crops", tmp_path / "figures"
     for seed in (1, 3, 5, 7):

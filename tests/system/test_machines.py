@@ -13,6 +13,7 @@ from tests.services import S3, Redis
 from tests.system.lab import HOOKS, assert_each_edit_is_stored_once, edit, noise, repeating
 
 
+@pytest.mark.slow
 def test_a_lab_moves_to_several_machines_and_works_on(tmp_path):
     with Server(tmp_path / "old", "--no-workers") as old:
         admin = old.admin()

@@ -57,6 +57,7 @@ def test_a_killed_worker_is_replaced_its_job_finishes_and_sigterm_ends_all(tmp_p
     assert not any(map(alive, running.values()))
 
 
+@pytest.mark.slow
 def test_workers_do_not_outlive_a_killed_server(tmp_path):
     with Server(tmp_path) as server:
         running = workers(server)
@@ -65,6 +66,7 @@ def test_workers_do_not_outlive_a_killed_server(tmp_path):
         wait_for(lambda: not any(map(alive, running.values())), "the workers to end")
 
 
+@pytest.mark.slow
 def test_sessions_survive_ctrl_c_and_a_further_lab_sees_nothing(tmp_path):
     with Server(tmp_path, "--no-workers") as first:
         admin = first.admin()
