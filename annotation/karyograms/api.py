@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.http import FileResponse, Http404
 from django.utils.text import slugify
 from drf_spectacular.types import OpenApiTypes
@@ -27,9 +25,6 @@ CONFLICTS_SHOWN = 50
 
 class CellView(LabView[Cell]):
     queryset = store.cells()
-
-    def screen(self) -> dict[str, Any]:
-        return screen.karyogram(store.read(self.get_object()), self.member)
 
 
 class KaryogramView(CellView):
@@ -69,15 +64,17 @@ class EditsView(CellView):
         cell = self.get_object()
         sent = validated(EditSerializer, request)
         try:
-            edit = edits.apply(cell=cell, request=edits.Request(**sent.pop("operation"), **sent), by=self.member)
+            asked = edits.Request(**sent.pop("operation"), **sent)
+            edit, stored = edits.apply(cell=cell, request=asked, by=self.member)
         except Cell.DoesNotExist:
             raise Http404 from None
         except edits.StaleRevisionError as error:
             since = edits.history(cell).filter(revision__gt=sent["revision"])[:CONFLICTS_SHOWN]
             conflict = {"detail": str(error), "code": error.code, "edits": [screen.history_entry(e) for e in since]}
-            return Response(conflict | {"karyogram": self.screen()}, status.HTTP_409_CONFLICT)
+            now = screen.karyogram(store.read(self.get_object()), self.member)
+            return Response(conflict | {"karyogram": now}, status.HTTP_409_CONFLICT)
         result = {"revision": edit.revision, "summary": edit.summary, "changed": edit.changed}
-        return EditAnswer(result | {"karyogram": self.screen()})
+        return EditAnswer(result | {"karyogram": screen.karyogram(stored, self.member)})
 
 
 class SheetView(CellView):

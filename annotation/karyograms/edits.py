@@ -49,17 +49,21 @@ def history(cell: Cell) -> QuerySet[Edit]:
     return Edit.objects.filter(cell=cell).select_related("by").defer("patch").order_by("-revision")
 
 
-def apply(*, cell: Cell, request: Request, by: Member) -> Edit:
-    """Make the edit, or return the one that this request made before. An InputError means that nothing changed."""
-    return store.change(cell.pk, partial(_attempt, request=request, by=by))
+def apply(*, cell: Cell, request: Request, by: Member) -> tuple[Edit, Stored]:
+    """Make the edit, or find the one that this request made before, and give the cell as it now is.
+
+    An InputError means that nothing changed.
+    """
+    edit, written = store.change(cell.pk, partial(_attempt, request=request, by=by))
+    return edit, store.read(store.cells().get(pk=cell.pk), written)
 
 
-def _attempt(stored: Stored, *, request: Request, by: Member) -> Edit:
+def _attempt(stored: Stored, *, request: Request, by: Member) -> tuple[Edit, tuple[int, State] | None]:
     cell = stored.cell
     if earlier := Edit.objects.filter(cell=cell, key=request.key).defer("patch").first():
         if earlier.fingerprint != request.fingerprint:
             raise InputError("That key belongs to another edit of this cell. Give each edit a new key.")
-        return earlier
+        return earlier, None
     if request.revision != stored.karyogram.revision:
         raise StaleRevisionError(_who_changed(cell, request.revision, by))
 
@@ -75,7 +79,7 @@ def _attempt(stored: Stored, *, request: Request, by: Member) -> Edit:
         audit.record(by, f"cell.{edit.op}", cell, revision=edit.revision)
         if state.facts.analysis_for not in ("", stored.state.facts.analysis_for):
             queue_analysis(cell, queue=Queue.INTERACTIVE)
-    return edit
+    return edit, (stored.karyogram.stamp + 1, state)
 
 
 def _operate(stored: Stored, edit: Edit, arguments: Mapping[str, Any]) -> State:

@@ -55,8 +55,11 @@ def items(rows: QuerySet[Chromosome]) -> Iterator[tuple[int, str, Item]]:
         yield cell_id, name, Item(bytes(mask), bytes(axis), *rest)
 
 
-def read(cell: Cell) -> Stored:
+def read(cell: Cell, written: tuple[int, State] | None = None) -> Stored:
+    """`written` is a stamp and the state that the caller wrote with it. That is not read again if it still stands."""
     karyogram = getattr(cell, "karyogram", None) or Karyogram(cell=cell, lab_id=cell.lab_id)
+    if written and written[0] == karyogram.stamp:
+        return Stored(cell, karyogram, written[1])
     chromosomes = {name: item for _, name, item in items(Chromosome.objects.filter(cell=cell).order_by("name"))}
     marks = {name: Mark(**mark) for name, mark in karyogram.marks.items()}
     return Stored(cell, karyogram, State(chromosomes, marks, Facts(**karyogram.facts)))

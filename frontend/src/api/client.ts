@@ -26,10 +26,11 @@ export function csrfToken(): string {
   return /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
 }
 
-export const api = createClient<paths>();
-api.use({
-  onRequest({ request }) {
+// Not as middleware, which is awaited: an edit would leave only after the page had been drawn again.
+export const api = createClient<paths>({
+  fetch(request) {
     request.headers.set("X-CSRFToken", csrfToken());
+    return fetch(request);
   },
 });
 

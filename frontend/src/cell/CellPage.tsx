@@ -1,6 +1,7 @@
 import "./cell.css";
 
 import { Center, Loader } from "@mantine/core";
+import { useSetState } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { useParams } from "react-router";
@@ -20,7 +21,7 @@ const DRAWING_MS = 200;
 /** Loads a cell and the one after it. The view's settings carry over from cell to cell. */
 export function CellPage() {
   const id = Number(useParams().cellId);
-  const [view, setView] = useState<View>({
+  const [view, setView] = useSetState<View>({
     adjustment: UNADJUSTED,
     outlines: true,
     labels: "numbers",
@@ -39,13 +40,7 @@ export function CellPage() {
   if (data) {
     return (
       <>
-        <CellScreen
-          key={id}
-          stored={data}
-          sending={sending}
-          view={view}
-          setView={(change) => setView({ ...view, ...change })}
-        />
+        <CellScreen key={id} stored={data} sending={sending} view={view} setView={setView} />
         <LoadNext after={data} />
       </>
     );

@@ -8,6 +8,7 @@ import type { Screen } from "./commands/command";
 import { useKeys } from "./commands/useKeys";
 import type { Question } from "./editor";
 import { Divider } from "./panels/Divider";
+import { ScreenContext } from "./panels/Dropdown";
 import { Header } from "./panels/Header";
 import { Help } from "./panels/Help";
 import { History } from "./panels/History";
@@ -51,7 +52,9 @@ export function CellScreen(props: Opened) {
 
   return (
     <div className="cell-screen" onMouseDown={keepFocus}>
-      <Header screen={screen} />
+      <ScreenContext value={screen}>
+        <Header screen={screen} />
+      </ScreenContext>
       <ToolBar screen={screen} />
       <main className="cell-panes" data-panes={view.panes}>
         <section className="cell-pane cell-spread">

@@ -1,7 +1,7 @@
 import { Anchor, Button, Group, Indicator, NativeSelect, Popover, Stack, Text, TextInput } from "@mantine/core";
 import { IconMessage } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { memo, type ReactNode, useState } from "react";
 import { Link } from "react-router";
 
 import { useCanWrite } from "../account/me";
@@ -36,7 +36,8 @@ export function Comments({ id, review: { comments, cells, stage } }: Desk) {
 }
 
 /** In the header of the cell screen: the open cell's comments. */
-export function CellComments({ caseId, cell, writable }: { caseId: number; cell: number; writable: boolean }) {
+export const CellComments = memo(function CellComments(props: { caseId: number; cell: number; writable: boolean }) {
+  const { caseId, cell, writable } = props;
   const { data = [] } = useQuery({ ...commentsQuery(caseId), staleTime: 10_000 });
   const comments = data.filter((comment) => comment.cell === cell);
   const open = comments.filter(({ answer }) => !answer).length;
@@ -58,7 +59,7 @@ export function CellComments({ caseId, cell, writable }: { caseId: number; cell:
       </Popover.Dropdown>
     </Popover>
   );
-}
+});
 
 function Thread(props: { id: number; comments: Review["comments"]; writable: boolean; linked?: boolean }) {
   const { id, comments, writable, linked } = props;

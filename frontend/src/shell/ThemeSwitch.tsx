@@ -1,7 +1,8 @@
 import { ActionIcon, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
 import { IconMoon, IconSun } from "@tabler/icons-react";
+import { memo } from "react";
 
-export function ThemeSwitch() {
+export const ThemeSwitch = memo(function ThemeSwitch() {
   const { toggleColorScheme } = useMantineColorScheme();
   const dark = useComputedColorScheme() === "dark";
   const label = dark ? "Light theme" : "Dark theme";
@@ -10,4 +11,4 @@ export function ThemeSwitch() {
       {dark ? <IconSun size={18} /> : <IconMoon size={18} />}
     </ActionIcon>
   );
-}
+});

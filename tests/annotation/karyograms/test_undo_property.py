@@ -74,7 +74,9 @@ def test_any_sequence_of_edits_undone_restores_the_cell(editor, run_jobs):
                 op = data.draw(st.sampled_from(list(choices)))
                 status = editor.send(op, **data.draw(st.fixed_dictionaries(choices[op]))).status_code
                 assert status in (200, 400)
-                done.update([op] if status == 200 else [])
+                if status == 200:
+                    done.add(op)
+                    assert editor.view == editor.reload()
                 if data.draw(st.booleans()):
                     run_jobs()
             run_jobs()

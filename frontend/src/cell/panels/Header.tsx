@@ -14,6 +14,7 @@ import { SaveState } from "../saving/SaveState";
 import { dots } from "../tools/marking";
 import type { Level } from "../types";
 import { CommandButton, CommandItem } from "./CommandButton";
+import { menuOf } from "./Dropdown";
 
 const LEVELS: Record<Level, string> = { counted: "Counted", analysed: "Analysed", karyotyped: "Karyotyped" };
 const BAND_LEVELS = [300, 350, 400, 450, 500, 550, 600, 650, 700, 750, 800, 850];
@@ -59,8 +60,8 @@ export function Header({ screen }: { screen: Screen }) {
         <CellComments caseId={cell.case} cell={cell.cell} writable={editable} />
         <CommandButton command={reviewing.history} screen={screen} />
         <CommandButton command={reviewing.compare} screen={screen} />
-        <Export screen={screen} />
-        {editable && <More screen={screen} />}
+        <Export />
+        {editable && <More />}
         <CommandButton command={viewing.help} screen={screen} />
         <ThemeSwitch />
       </div>
@@ -98,64 +99,64 @@ function Result({ screen: { cell } }: { screen: Screen }) {
   );
 }
 
-function Export({ screen: { cell } }: { screen: Screen }) {
+const Export = menuOf(
+  <button type="button" className="cell-button" aria-label="Export" title="Export">
+    <IconDownload size={18} stroke={1.7} />
+  </button>,
+  ExportItems,
+);
+
+function ExportItems({ screen: { cell } }: { screen: Screen }) {
   // The server draws the sheet, so it must have every edit first.
   const unready = useOutbox().edits.some((edit) => edit.cell === cell.cell) || !cell.chromosomes.length;
   return (
-    <Menu returnFocus={false}>
-      <Menu.Target>
-        <button type="button" className="cell-button" aria-label="Export" title="Export">
-          <IconDownload size={18} stroke={1.7} />
-        </button>
-      </Menu.Target>
-      <Menu.Dropdown>
-        {["png", "tiff"].map((format) => (
-          <Menu.Item
-            key={format}
-            component="a"
-            href={`/api/cells/${cell.cell}/karyogram.${format}`}
-            download
-            disabled={unready}
-          >
-            Karyogram as {format.toUpperCase()}
-          </Menu.Item>
-        ))}
-        <Menu.Item component="a" href={`/api/cells/${cell.cell}/original/`} download>
-          Original image
+    <>
+      {["png", "tiff"].map((format) => (
+        <Menu.Item
+          key={format}
+          component="a"
+          href={`/api/cells/${cell.cell}/karyogram.${format}`}
+          download
+          disabled={unready}
+        >
+          Karyogram as {format.toUpperCase()}
         </Menu.Item>
-      </Menu.Dropdown>
-    </Menu>
+      ))}
+      <Menu.Item component="a" href={`/api/cells/${cell.cell}/original/`} download>
+        Original image
+      </Menu.Item>
+    </>
   );
 }
 
-function More({ screen }: { screen: Screen }) {
+const More = menuOf(
+  <button type="button" className="cell-button" aria-label="More" title="Band level, reclassify, analyse again">
+    <IconDots size={18} stroke={1.7} />
+  </button>,
+  MoreItems,
+);
+
+function MoreItems({ screen }: { screen: Screen }) {
   const { cell, submit } = screen;
   return (
-    <Menu returnFocus={false}>
-      <Menu.Target>
-        <button type="button" className="cell-button" aria-label="More" title="Band level, reclassify, analyse again">
-          <IconDots size={18} stroke={1.7} />
-        </button>
-      </Menu.Target>
-      <Menu.Dropdown>
-        <CommandItem command={reviewing.reclassify} screen={screen} />
-        <CommandItem command={reviewing.analyse} screen={screen} />
-        <CommandItem command={arranging.straightenAll} screen={screen} />
-        <Menu.Divider />
-        <Menu.Label>Band level</Menu.Label>
-        <div className="cell-levels">
-          {[...BAND_LEVELS, null].map((level) => (
-            <Menu.Item
-              key={level}
-              fw={level === cell.band_level ? 700 : undefined}
-              onClick={() => submit({ op: "band_level", level })}
-            >
-              {level ?? "None"}
-            </Menu.Item>
-          ))}
-        </div>
-      </Menu.Dropdown>
-    </Menu>
+    <>
+      <CommandItem command={reviewing.reclassify} screen={screen} />
+      <CommandItem command={reviewing.analyse} screen={screen} />
+      <CommandItem command={arranging.straightenAll} screen={screen} />
+      <Menu.Divider />
+      <Menu.Label>Band level</Menu.Label>
+      <div className="cell-levels">
+        {[...BAND_LEVELS, null].map((level) => (
+          <Menu.Item
+            key={level}
+            fw={level === cell.band_level ? 700 : undefined}
+            onClick={() => submit({ op: "band_level", level })}
+          >
+            {level ?? "None"}
+          </Menu.Item>
+        ))}
+      </div>
+    </>
   );
 }
 
@@ -166,23 +167,30 @@ function Accept({ screen }: { screen: Screen }) {
       <Button size="xs" onClick={() => accept(screen, level)} title={`${reviewing.accept.name} (Enter)`}>
         {level === "counted" ? "Accept count" : "Accept"}
       </Button>
-      <Menu position="bottom-end" returnFocus={false}>
-        <Menu.Target>
-          <Button size="xs" px={4} ml={1} aria-label="Other ways to accept">
-            <IconChevronDown size={16} />
-          </Button>
-        </Menu.Target>
-        <Menu.Dropdown>
-          {(Object.keys(LEVELS) as Level[]).map((each) => (
-            <Menu.Item key={each} onClick={() => accept(screen, each)}>
-              Accept as {each}
-            </Menu.Item>
-          ))}
-          <Menu.Item disabled={!screen.cell.accepted} onClick={() => screen.submit({ op: "reopen" })}>
-            Withdraw the acceptance
-          </Menu.Item>
-        </Menu.Dropdown>
-      </Menu>
+      <OtherWays />
     </Button.Group>
+  );
+}
+
+const OtherWays = menuOf(
+  <Button size="xs" px={4} ml={1} aria-label="Other ways to accept">
+    <IconChevronDown size={16} />
+  </Button>,
+  AcceptItems,
+  "bottom-end",
+);
+
+function AcceptItems({ screen }: { screen: Screen }) {
+  return (
+    <>
+      {(Object.keys(LEVELS) as Level[]).map((each) => (
+        <Menu.Item key={each} onClick={() => accept(screen, each)}>
+          Accept as {each}
+        </Menu.Item>
+      ))}
+      <Menu.Item disabled={!screen.cell.accepted} onClick={() => screen.submit({ op: "reopen" })}>
+        Withdraw the acceptance
+      </Menu.Item>
+    </>
   );
 }

@@ -1,5 +1,6 @@
 import { Button, Group, Popover, Slider, Stack, Switch, Text } from "@mantine/core";
 import { IconContrast } from "@tabler/icons-react";
+import { memo } from "react";
 
 import { type Adjustment, isAdjusted, UNADJUSTED } from "../canvas/picture";
 import { choosing } from "../commands";
@@ -30,7 +31,7 @@ export function ToolBar({ screen }: { screen: Screen }) {
         <CommandButton command={viewing.fit} screen={screen} />
         <CommandButton command={viewing.outlines} screen={screen} pressed={view.outlines} />
         <CommandButton command={viewing.labels} screen={screen} pressed={view.labels !== "none"} />
-        <Adjust screen={screen} />
+        <Adjust adjustment={view.adjustment} setView={screen.setView} />
         <CommandButton command={viewing.bands} screen={screen} pressed={view.bands} />
         <CommandButton command={viewing.panes} screen={screen} pressed={view.panes !== "both"} />
       </div>
@@ -38,8 +39,7 @@ export function ToolBar({ screen }: { screen: Screen }) {
   );
 }
 
-function Adjust({ screen: { view, setView } }: { screen: Screen }) {
-  const { adjustment } = view;
+const Adjust = memo(function Adjust({ adjustment, setView }: { adjustment: Adjustment; setView: Screen["setView"] }) {
   const change = (part: Partial<Adjustment>) => setView({ adjustment: { ...adjustment, ...part } });
   return (
     <Popover position="right-end" shadow="md" width={230} trapFocus>
@@ -88,4 +88,4 @@ function Adjust({ screen: { view, setView } }: { screen: Screen }) {
       </Popover.Dropdown>
     </Popover>
   );
-}
+});
