@@ -96,12 +96,12 @@ def duplicates(selection: Selection) -> Json:
 
 
 def _likenesses(selection: Selection) -> Iterator[Likeness]:
-    cells = selection.cells()
+    cells = selection.cells().order_by("pk")
     given = {key: layout_of(labels) for key, labels in _waiting(cells)}
     for key, case, pixel_hash, stored in cells.values_list("pk", "case", "pixel_hash", "karyogram__layout").iterator():
         if (layout := census.layout(stored) if stored else given.get(key)) is not None:
             yield Likeness(False, key, case, pixel_hash, "", layout)
-    crops = selection.crops().values_list("pk", "group__case", "pixel_hash", "label", "file__texture")
+    crops = selection.crops().order_by("pk").values_list("pk", "group__case", "pixel_hash", "label", "file__texture")
     for key, case, pixel_hash, label, texture in crops.iterator():
         yield Likeness(True, key, case, pixel_hash, label, np.frombuffer(texture, "<f4"))
 
