@@ -1,10 +1,8 @@
 """What `karyo serve` runs: the web server, the workers, and the sweep that recovers lost jobs."""
 
-import ctypes
 import gc
 import ipaddress
 import logging
-import platform
 import signal
 import socket
 import tempfile
@@ -25,19 +23,16 @@ from annotation.jobs.models import Queue
 from annotation.labs.faults import fault_behind
 from annotation.labs.setup import issue_setup_secret
 from inference.images import MAX_BYTES
-from karyo import broker, checks, startup, supervisor
+from karyo import broker, checks, memory, startup, supervisor
 
 SWEEP_SECONDS = 2.0
 THREADS = 16
-M_ARENA_MAX = -8
 
 logger = logging.getLogger(__name__)
 
 
 def serve(*, host: str, port: int, workers: bool, open_browser: bool) -> None:
-    if platform.libc_ver()[0] == "glibc":
-        # Else each thread keeps the memory of the largest request that it ever served.
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+    memory.share_one_heap()
     listener = _listen(host, port)
     url = _settle_address(listener)
     startup.migrate()

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import click
 
+from karyo import memory
+
 
 class Pace(NamedTuple):
     niceness: int
@@ -20,6 +22,8 @@ PACES = {"interactive": Pace(5, 0.1), "bulk": Pace(14, 0.2), "training": Pace(19
 @click.option("--supervised", is_flag=True, hidden=True, help="Exit when standard input closes.")
 def command(queue: str, supervised: bool) -> None:
     """Run the jobs of one queue, beside `karyo serve --no-workers` or on another machine."""
+    if queue == "bulk":
+        memory.share_one_heap()
     if supervised:
         threading.Thread(target=_exit_with_supervisor, daemon=True).start()
     if sys.platform != "win32":
