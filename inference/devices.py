@@ -17,4 +17,5 @@ def best_precision(device: torch.device) -> torch.dtype:
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16, enabled=best_precision(device) is torch.bfloat16)
+    enabled = best_precision(device) is torch.bfloat16
+    return torch.autocast(device.type, torch.bfloat16, enabled, cache_enabled=device.type != "cuda")  # For graphs.

@@ -20,9 +20,9 @@ from tests.server import PASSWORD
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    """CI has every service that a test may ask for, so a skip there is a failure."""
+    """CI has every service that a test may ask for, so a skip there is a failure. It has no GPU."""
     report = yield
-    if report.skipped and os.environ.get("KARYO_TEST_NO_SKIPS"):
+    if report.skipped and os.environ.get("KARYO_TEST_NO_SKIPS") and "gpu" not in getattr(report, "keywords", ()):
         report.outcome = "failed"
         report.longrepr = f"Skipped in CI: {report.longrepr}"
     return report

@@ -23,10 +23,11 @@ def corners(boxes: np.ndarray) -> Floats:
 def boxes_of(axes: Tensor) -> Tensor:
     """Left, top, right and bottom of chromosomes of the usual width, with rounded tips, along these axes."""
     radius = 0.47 * UNIT
-    inwards = F.normalize(axes[..., [1, -2], :] - axes[..., [0, -1], :], dim=-1)
-    deep = (axes[..., None, :] - axes[..., None, [0, -1], :]).norm(dim=-1).amin(-1, keepdim=True) > radius
+    tips = axes[..., :: POINTS - 1, :]
+    inwards = F.normalize(axes[..., 1 :: POINTS - 3, :] - tips, dim=-1)
+    deep = (axes[..., None, :] - tips[..., None, :, :]).norm(dim=-1).amin(-1, keepdim=True) > radius
     body = torch.where(deep, axes, axes[..., POINTS // 2, None, :])
-    centres = torch.cat([body, axes[..., [0, -1], :] + radius * inwards], -2)
+    centres = torch.cat([body, tips + radius * inwards], -2)
     return torch.cat([centres.amin(-2) - radius, centres.amax(-2) + radius], -1)
 
 

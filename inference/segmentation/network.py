@@ -38,6 +38,12 @@ def _conv(inputs: int, outputs: int, size: int = 3, dilation: int = 1) -> nn.Seq
     return nn.Sequential(conv, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
+def round_about(positions: Tensor) -> Tensor:
+    """The four whole-numbered points round each of (..., 1, 2)."""
+    corner = torch.arange(4, device=positions.device)
+    return positions.floor() + torch.stack([corner % 2, corner // 2], -1)
+
+
 def sample(features: Tensor, points: Tensor, stride: int) -> Tensor:
     """Bilinear samples of (batch, rows, columns, channels) at (batch, ..., 2); 0 outside.
 
@@ -45,7 +51,7 @@ def sample(features: Tensor, points: Tensor, stride: int) -> Tensor:
     """
     batch, rows, columns, channels = features.shape
     position = (points.reshape(batch, -1, 1, 2) - (stride - 1) / 2) / stride
-    corners = position.floor() + points.new_tensor([[0, 0], [1, 0], [0, 1], [1, 1]])
+    corners = round_about(position)
     x, y = corners.long().unbind(-1)
     weights = (1 - (position - corners).abs()).prod(-1) * ((x >= 0) & (x < columns) & (y >= 0) & (y < rows))
     image = torch.arange(batch, device=points.device)[:, None, None]
@@ -85,14 +91,14 @@ class _Mixer(nn.Module):
 class _Refiner(nn.Module):
     """Reads the features along an axis and a little past its tips; says where it should lie and if it is right."""
 
-    BEYOND = (0.7, 1.7)
+    BEYOND = 2
 
     def __init__(self, width: int = 128) -> None:
         super().__init__()
         self.fine = nn.Linear(3 * 64, width)
         self.middle = nn.Linear(128, width)
         self.shape = nn.Linear(10, width)
-        self.place = nn.Parameter(torch.randn(POINTS + 2 * len(self.BEYOND), width) * 0.2)
+        self.place = nn.Parameter(torch.randn(POINTS + 2 * self.BEYOND, width) * 0.2)
         self.mixers = nn.Sequential(*(_Mixer(width, dilation) for dilation in (1, 2, 4)), nn.LayerNorm(width))
         self.move = nn.Linear(width, 5)
         self.judge = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, 1))
@@ -102,7 +108,7 @@ class _Refiner(nn.Module):
     def forward(self, features: Features, axes: Tensor, boxes: Tensor) -> tuple[Tensor, Tensor]:
         steps = axes.diff(dim=-2)
         spacing = steps.norm(dim=-1).mean(-1)[..., None, None]
-        beyond = axes.new_tensor(self.BEYOND)[:, None] * UNIT
+        beyond = (torch.arange(self.BEYOND, device=axes.device)[:, None] + 0.7) * UNIT
         first, last = (F.normalize(steps[..., part, :].sum(-2, keepdim=True), dim=-1) for part in _TIPS)
         points = torch.cat([axes[..., :1, :] - beyond.flip(0) * first, axes, axes[..., -1:, :] + beyond * last], -2)
         along = F.normalize(torch.gradient(points, dim=-2)[0], dim=-1)
@@ -113,7 +119,8 @@ class _Refiner(nn.Module):
         hint = torch.cat([room.clamp(-3, 3), ahead, torch.ones_like(turn)], -1).nan_to_num(0)
         hint = hint * boxes[..., None, :1].isfinite()
         shape = torch.cat([along, 3 * turn, (spacing / 3 + 0.1).log().expand_as(turn), hint], -1)
-        beside = points[..., None, :] + axes.new_tensor([[-0.7], [0.0], [0.7]]) * UNIT * across[..., None, :]
+        sideways = torch.linspace(-0.7, 0.7, 3, device=axes.device)[:, None] * UNIT
+        beside = points[..., None, :] + sideways * across[..., None, :]
         tokens = self.fine(sample(features.fine, beside, STRIDE).flatten(-2))
         tokens = tokens + self.middle(sample(features.middle, points, 2 * STRIDE)) + self.shape(shape)
         tokens = self.mixers((tokens + self.place.to(tokens.dtype)).flatten(0, 1)).unflatten(0, axes.shape[:2])
@@ -122,7 +129,7 @@ class _Refiner(nn.Module):
         move = self.move(tokens).float()
         shift = UNIT / 2 * (move[..., :2] + move[..., 2:3] * along + move[..., 3:4] * across)
         shift = shift + move[..., 4:] * spacing * along
-        return (points + shift)[..., len(self.BEYOND) : -len(self.BEYOND), :], quality
+        return (points + shift)[..., self.BEYOND : -self.BEYOND, :], quality
 
 
 _TIPS = slice(None, 2), slice(-2, None)
@@ -188,8 +195,8 @@ def seeds_of(heat: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
     left_right = torch.maximum(padded[:, 1:-1, :-2, 1], padded[:, 1:-1, 2:, 1])
     crest = heat >= torch.stack([over_under, left_right], -1)
     # Neighbours along a crest propose the same axis, so every other one is enough.
-    crest[:, :, 1::2, 0] = False
-    crest[:, 1::2, :, 1] = False
+    crest[:, :, 1::2, 0].zero_()
+    crest[:, 1::2, :, 1].zero_()
     strength, index = (heat.sigmoid() * crest).flatten(1).topk(min(count, heat[0].numel()))
     cell = index // HEADINGS
     position = torch.stack([cell % heat.shape[2], cell // heat.shape[2]], -1) * STRIDE + (STRIDE - 1) / 2

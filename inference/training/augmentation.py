@@ -1,31 +1,55 @@
-"""Random changes of stain and optics, as they differ between labs."""
+"""Random changes of stain and optics, as they differ between labs. They run on a whole batch, on its device."""
 
-import cv2
 import numpy as np
-
-from inference.arrays import Floats
+import torch
+from torch import Tensor
+from torch.nn import functional as F
 
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return float(low * (high / low) ** rng.random())
 
 
-def restain(density: Floats, rng: np.random.Generator, width: float) -> Floats:
-    """Another lab's rendering of a density image in which chromosomes are `width` pixels wide."""
-    image: np.ndarray = density
-    optics = rng.random()
-    if optics < 0.25:
-        image = cv2.GaussianBlur(image, (0, 0), width * rng.uniform(0.03, 0.11))
-    elif optics < 0.5:
-        soft = cv2.GaussianBlur(image, (0, 0), width * rng.uniform(0.08, 0.25))
-        image = np.maximum(image + (image - soft) * rng.uniform(0.3, 2.0), 0)
-    if rng.random() < 0.15:
-        image = image * (image > rng.uniform(0.15, 0.4))
-    if rng.random() < 0.7:
-        image = cv2.pow(image, log_uniform(rng, 0.65, 1.8))
-    gain = (1 + 0.08 * rng.standard_normal((3, 3), np.float32)) * log_uniform(rng, 0.8, 1.2)
-    image = np.minimum(image, rng.uniform(1.2, 3.0)) * cv2.resize(gain, image.shape[::-1])
-    if rng.random() < 0.5:
-        noise = rng.random(image.shape, np.float32) - 0.4
-        image = np.maximum(image + noise * rng.uniform(0, 0.2), 0)
-    return np.asarray(image, np.float32)
+def coins(like: Tensor) -> Tensor:
+    """True for about half of a batch."""
+    return torch.rand(len(like), device=like.device) < 0.5
+
+
+def either(chosen: Tensor, then: Tensor, otherwise: Tensor) -> Tensor:
+    """`torch.where` over the first dimension."""
+    return torch.where(chosen.view(-1, *[1] * (then.ndim - 1)), then, otherwise)
+
+
+def restain(densities: Tensor, widths: Tensor) -> Tensor:
+    """Other labs' renderings of (image, row, column). A chromosome's width is `widths`, (image, 2), down and across."""
+
+    def draw(low: float, high: float, chance: float = 1, otherwise: float = 0) -> Tensor:
+        value, luck = torch.rand(2, len(densities), 1, 1, device=densities.device)
+        return torch.where(luck < chance, low + (high - low) * value, otherwise)
+
+    image = _blurred(densities.float(), widths * draw(0.03, 0.13, 0.3, 0.005)[:, 0])
+    image = (image + (image - _blurred(image, widths * draw(0.08, 0.3)[:, 0])) * draw(0.3, 2.2, 0.3)).relu()
+    image = image * (image > draw(0.15, 0.4, 0.15))
+    white = draw(0.1, 0.5, 0.12)  # Some labs raise the contrast until pale bands vanish.
+    image = ((image - white).relu() / (1 - white)) ** draw(-0.45, 0.6, 0.7).exp()
+    # As in a real image, `Stain` would bring the chromosomes back to about their usual density.
+    before, after = ((each * (densities > 0.5)).sum((1, 2), keepdim=True) + 1 for each in (densities.float(), image))
+    gain = (1 + 0.08 * smooth_noise(image, 3, 3)) * draw(-0.22, 0.18).exp() * (before / after).clamp(0.5, 2)
+    noise = (torch.rand_like(image) - 0.4) * draw(0, 0.2, 0.5)
+    return (torch.minimum(image, draw(1.2, 3.0)) * gain + noise).relu()
+
+
+def smooth_noise(like: Tensor, rows: int, columns: int) -> Tensor:
+    """For each image, a coarse grid of standard normal values stretched over it."""
+    grid = torch.randn(len(like), 1, rows, columns, device=like.device)
+    return F.interpolate(grid, like.shape[1:], mode="bilinear", align_corners=True)[:, 0]
+
+
+def _blurred(images: Tensor, sigmas: Tensor) -> Tensor:
+    """Each image has its own Gaussian, so the blur is two matrix products."""
+    matrices = []
+    for size, sigma in zip(images.shape[1:], sigmas.unbind(1), strict=True):
+        steps = torch.arange(size, device=images.device)
+        exponents = -0.5 * ((steps - steps[:, None]) / sigma[:, None, None]).square()
+        matrices.append(exponents.clamp_min(-30).softmax(-1))
+    return (matrices[0] @ images @ matrices[1].mT).float()

@@ -25,7 +25,7 @@ from inference.stain import WIDTH, Stain
 from inference.training.cells import TrainingCell
 from inference.training.examples import Example, Holdout, learnt
 from inference.training.prepare import prepare_cell, prepare_crops
-from inference.training.tracing import trace_boxes
+from inference.training.tracing import orient, trace_boxes
 
 CROPS_OF_A_CELL = range(20, 101)
 """Fewer say too little of their cell's scale, and more are not one cell."""
@@ -160,4 +160,5 @@ def _prepared(examples: Sequence[Example], one_cell: bool, path: Path, tracer: A
         return prepare_crops(row, labels, path)
     cell = prepare_cell(examples[0].grey(), chromosomes, labels, path)
     trace_boxes(tracer.segmenter, cell)
+    orient(tracer.committee.finders, cell)
     return cell

@@ -7,8 +7,8 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
-from statistics import fmean
 from typing import Protocol
 
 import cv2
@@ -21,6 +21,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from torch.utils.data import DataLoader, Dataset
 
 from inference.devices import best_device, mixed_precision
+from inference.training.gpu import Batch, Step, echoed, recorded
 from inference.training.optimisers import Optimiser, Schedule
 from inference.training.session import Progress, Session
 
@@ -29,11 +30,12 @@ __all__ = ["Lesson", "Schedule", "read_checkpoint", "train"]
 REPORT_SECONDS, CHECKPOINT_SECONDS = 3, 60
 MOST_LOADERS = 12
 
-Batch = dict[str, Tensor]
-
 
 class Lesson(Protocol):
-    """One with `resident = True` makes its batches in the training process, since they cost less than sending them."""
+    """One with `resident = True` makes its batches in the training process, since they cost less than sending them.
+
+    One whose `losses` vary a batch anew each time may set `uses`: how often a GPU learns from each.
+    """
 
     @property
     def network(self) -> nn.Module: ...
@@ -41,7 +43,8 @@ class Lesson(Protocol):
     def batch(self, step: int, rng: np.random.Generator) -> Batch:
         """Depends on its arguments alone: it runs in another process."""
 
-    def losses(self, batch: Batch) -> dict[str, Tensor]: ...
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        """Takes the same path each time, and moves nothing to or from the device: a GPU records it once."""
 
 
 @dataclass
@@ -71,40 +74,51 @@ def train(
         state = _State(**progress)
     optimiser, first = Optimiser(network, schedule), state.steps
     torch.manual_seed(session.seed + first)
-    recent: defaultdict[str, list[float]] = defaultdict(list)
+    recent: defaultdict[str, list[Tensor]] = defaultdict(list)
     reported = saved = state.seconds
     batches, waited = _batches(lesson, session.seed, first, device), 0.0
+    step: Step = partial(_gradients, lesson, device)
     while (share := schedule.share(state.steps, state.seconds)) < until:
         started = time.monotonic()
         batch = next(batches)
         waited += time.monotonic() - started
-        with mixed_precision(device):
-            losses = lesson.losses(batch)
-        network.zero_grad()
-        total = torch.stack(list(losses.values())).sum()
-        total.backward()
+        if device.type == "cuda" and state.steps == first:
+            step = recorded(step, batch)
+        for name, loss in step(batch).items():
+            recent[name].append(loss.clone())
         state.steps += 1
-        if nn.utils.clip_grad_norm_(network.parameters(), 5.0).isfinite():
-            optimiser.step(schedule.rate_at(share, state.steps - first) / state.slowdown)
-            for name, loss in {**losses, "loss": total}.items():
-                recent[name].append(loss.item())
+        optimiser.step(schedule.rate_at(share, state.steps - first) / state.slowdown)
         state.seconds += time.monotonic() - started
         share = schedule.share(state.steps, state.seconds)
         if schedule.averaged and (state.steps % 4 == 1 or share >= until):
             average.update_parameters(network)
         if check and (state.steps % schedule.check_every == 0 or share >= 1):
-            recent["check"].append(_checked(check, network, kept, schedule, state))
+            recent["check"].append(torch.tensor(_checked(check, network, kept, schedule, state), dtype=torch.float64))
         if state.seconds >= reported + REPORT_SECONDS or share >= until:
             if saving := state.seconds >= saved + CHECKPOINT_SECONDS or share >= until:
                 _save(session.checkpoint, {"latest": network, "kept": kept}, state)
                 saved = state.seconds
-            figures = {name: fmean(values) for name, values in recent.items()}
+            figures = {name: torch.stack(values).nanmean().nan_to_num(0).item() for name, values in recent.items()}
             figures["data wait"] = waited / (state.seconds - reported)
             session.report(Progress(share, state.seconds, state.steps, figures, saving))
             recent.clear()
             reported, waited = state.seconds, 0.0
     if schedule.averaged or (schedule.keep_best and check):
         network.load_state_dict(kept.state_dict())
+
+
+def _gradients(lesson: Lesson, device: torch.device, batch: Batch) -> Batch:
+    """Returns the losses. A batch that overflows leaves gradients of 0."""
+    lesson.network.zero_grad()
+    with mixed_precision(device):
+        losses = lesson.losses(batch)
+    losses["loss"] = torch.stack(list(losses.values())).sum()
+    losses["loss"].backward()
+    nn.utils.clip_grad_norm_(lesson.network.parameters(), 5.0)
+    for parameter in lesson.network.parameters():
+        if parameter.grad is not None:
+            parameter.grad.nan_to_num_(0)
+    return {name: loss.detach() for name, loss in losses.items()}
 
 
 def _checked(
@@ -138,15 +152,16 @@ def _batches(lesson: Lesson, seed: int, first: int, device: torch.device) -> Ite
     wanted = min(os.cpu_count() or 1, MOST_LOADERS) if device.type == "cuda" else 1 + torch.get_num_threads() // 6
     loaders = wanted if sys.platform == "linux" and not getattr(lesson, "resident", False) else 0
     cv2.setNumThreads(0)  # Its thread pool does not survive a fork.
-    for batch in DataLoader(
+    loader = DataLoader(
         _Steps(lesson, seed),
         batch_size=None,
         sampler=range(first, sys.maxsize),
         num_workers=loaders,
         multiprocessing_context="fork" if loaders else None,
         pin_memory=device.type == "cuda",
-    ):
-        yield {name: value.to(device, non_blocking=True) for name, value in batch.items()}
+    )
+    batches = ({name: value.to(device, non_blocking=True) for name, value in batch.items()} for batch in loader)
+    return echoed(batches, getattr(lesson, "uses", 1) if device.type == "cuda" else 1, seed)
 
 
 def read_checkpoint(checkpoint: Path, part: str = "kept") -> tuple[dict[str, Tensor], dict[str, int]]:

@@ -19,6 +19,7 @@ from inference.recipes import default
 from inference.recipes.parts import Member
 from inference.segmentation.network import Segmenter
 from inference.splits import VALIDATION, Place
+from inference.training.cells import TrainingCell
 from inference.training.classifier import ClassifierLesson
 from inference.training.corpus import Corpus
 from inference.training.examples import Holdout, learnt
@@ -89,9 +90,8 @@ def _segmenter(
         raise InputError("Segmentation is learnt from whole cells, and these are all crops. Train without it.")
     backbone, fresh = start.settings["backbone"], member.settings["from_imagenet"]
     module = Segmenter(backbone, session) if fresh else load_weights(Segmenter(backbone), base, start)
-    steps = default.steps(member, sum(int(cell.traced.sum()) for cell in cells))
-    schedule = _schedule(SEGMENTER_RATE * (1 if fresh else GENTLE), steps, member)
-    train(SegmenterLesson(module, cells), schedule, session)
+    lesson = SegmenterLesson(module, cells)
+    train(lesson, _schedule(SEGMENTER_RATE * (1 if fresh else GENTLE), member, cells, lesson.scale), session)
     return module, {"backbone": backbone, "from_imagenet": fresh}
 
 
@@ -110,14 +110,16 @@ def _classifier(
             pace = float(np.clip((1 - taught()) / UNSUITED, GENTLE, 1))
     # The curve may show the validation side, and decides nothing.
     check = _Check(module, corpus, lambda place: place.side == VALIDATION and not learnt(place, holdout))
-    steps = default.steps(member, sum(int(cell.traced.sum()) for cell in cells))
-    schedule = _schedule(CLASSIFIER_RATE * pace, steps, member)
-    train(ClassifierLesson(module, cells), schedule, session, check if check.samples else None)
+    lesson = ClassifierLesson(module, cells)
+    schedule = _schedule(CLASSIFIER_RATE * pace, member, cells, lesson.scale)
+    train(lesson, schedule, session, check if check.samples else None)
     finds = any(not cell.loose for cell in cells) and (fresh or start.finds)
     return module, {"backbone": backbone, "from_imagenet": fresh, "finds": finds}
 
 
-def _schedule(rate: float, steps: int | None, member: Member) -> Schedule:
+def _schedule(rate: float, member: Member, cells: Sequence[TrainingCell], scale: int) -> Schedule:
+    """A step is `scale` times the usual size."""
+    steps = default.steps(member, sum(int(cell.traced.sum()) for cell in cells) // scale)
     return Schedule(rate, steps, member.settings["minutes"], warm_up=min((steps or 600) // 10, 60), check_every=30)
 
 

@@ -9,11 +9,13 @@ from inference.arrays import Bytes, Floats
 from inference.geometry import AXIS_POINTS, bend, length, points_along, resample, straighten
 from inference.segmentation.network import UNIT
 from inference.stain import WIDTH
-from inference.training.augmentation import log_uniform, restain
+from inference.training.augmentation import log_uniform
 from inference.training.cells import LEVELS, TrainingCell, source_weights
 
-SIZE = 192
+SIZE = int(24 * UNIT)
 MOSTLY_TRACED = 0.85
+RING_STARTS = 6
+"""A ring has no tips, so it is given an axis from each of this many places."""
 
 
 @dataclass
@@ -32,25 +34,18 @@ class Scenes:
 
     def draw(self, rng: np.random.Generator) -> Scene:
         cell = self.cells[rng.choice(len(self.cells), p=self.weights)]
-        real = cell.traced.mean() >= MOSTLY_TRACED and rng.random() < 0.92
-        zoom = log_uniform(rng, 0.8, 1.25)
+        real = cell.traced.mean() >= MOSTLY_TRACED and rng.random() < 0.9
+        zoom = log_uniform(rng, 0.78, 1.3)
         scene = _crop(cell, zoom, real, rng)
-        if self.donors and (not real or len(scene.axes) < 5 or rng.random() < 0.4):
+        if self.donors and (not real or len(scene.axes) < 5 or rng.random() < 0.5):
             donors = [cell] if real and cell.alone.any() else [self.donors[i] for i in rng.choice(len(self.donors), 2)]
             _paste(scene, donors, int(rng.integers(1, 7) if real else rng.integers(14, 28)), UNIT * zoom, real, rng)
-        scene.density = restain(scene.density, rng, UNIT)
         return scene
 
 
 def _crop(cell: TrainingCell, zoom: float, real: bool, rng: np.random.Generator) -> Scene:
     """A view of the cell; without its chromosomes unless `real`, which leaves nuclei, debris and noise."""
-    image = np.array(cell.image())
-    unknown = np.zeros_like(image)
-    margin = np.array([-1, -1, 1, 1]) * (0 if real else WIDTH / 2)
-    for left, top, right, bottom in np.maximum(cell.boxes[~(cell.traced & real)] + margin, 0).astype(int):
-        unknown[top : bottom + 1, left : right + 1] = 1
-    if not real:
-        image[unknown > 0], unknown[:] = 0, 0
+    image = np.asarray(cell.image())
     centres = (cell.boxes[:, :2] + cell.boxes[:, 2:]) / 2
     crowding = 1.2 - cell.alone
     pull = rng.uniform(0.1, 0.9)
@@ -59,14 +54,18 @@ def _crop(cell: TrainingCell, zoom: float, real: bool, rng: np.random.Generator)
         centre = 0.8 * rng.choice(cell.mistakes).mean(axis=0) + 0.2 * centre
     elif rng.random() < 0.12:
         centre = 0.75 * cell.debris(image, rng) + 0.25 * centre
-    rotation: np.ndarray = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), zoom)[:, :2]
-    turn = rotation @ np.diag([rng.choice([-1, 1]), log_uniform(rng, 0.9, 1.1)])
-    matrix = np.hstack([turn, (SIZE - turn @ centre)[:, None]])
-    density, hidden = (cv2.warpAffine(layer, matrix, (2 * SIZE, 2 * SIZE)) for layer in (image, unknown))
-    density = cv2.resize(density, (SIZE, SIZE), interpolation=cv2.INTER_AREA)
-    scene = Scene(density.astype(np.float32) / np.float32(LEVELS), [], hidden[::2, ::2].copy())
-    for axis in (cell.axes[cell.traced & real] @ turn.T + matrix[:, 2] - 0.5) / 2:
-        _add_axis(scene, axis.astype(np.float32))
+    rotation: np.ndarray = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), zoom * UNIT / WIDTH)[:, :2]
+    aspect = log_uniform(rng, 0.93, 1.07)
+    turn = rotation @ np.diag([aspect, 1 / aspect])
+    shift = SIZE / 2 - turn @ centre
+    view = cv2.warpAffine(image, np.column_stack([turn, shift]), (SIZE, SIZE))
+    scene = Scene(view.astype(np.float32) / np.float32(LEVELS), [], np.zeros_like(view))
+    boxes = cell.boxes[~(cell.traced & real)] + np.array([-1, -1, 1, 1]) * (0 if real else WIDTH / 2)
+    for corners in (boxes[:, [[0, 1], [2, 1], [2, 3], [0, 3]]] @ turn.T + shift).astype(np.int32):
+        cv2.fillConvexPoly(scene.unknown if real else scene.density, corners, int(real))
+    axes = (cell.axes[cell.traced & real] @ turn.T + shift).astype(np.float32)
+    for axis in axes[((axes > -1) & (axes < SIZE)).all(axis=2).any(axis=1)]:
+        _add_axis(scene, axis)
     return scene
 
 
@@ -74,7 +73,7 @@ def _paste(
     scene: Scene, donors: list[TrainingCell], count: int, width: float, real: bool, rng: np.random.Generator
 ) -> None:
     images = [donor.image() for donor in donors]
-    condensed = not real and rng.random() < 0.2
+    condensed = not real and rng.random() < 0.3
     stretch = rng.uniform(0.45, 0.8) if condensed else rng.uniform(0.9, 1.25)
     across = np.linspace(-0.8, 0.8, 26, dtype=np.float32)
     profile = np.minimum((0.8 - np.abs(across)) / 0.15, 1)
@@ -95,11 +94,35 @@ def _paste(
         axis = _place(_curve(rng, span, width), scene.axes, rng, width)
         if axis is None:
             continue
-        patch, x, y = bend(cv2.blur(strip, (2, 2)), axis, 0.8 * width, width / 4)
-        patch = patch[max(-y, 0) : max(SIZE - y, 0), max(-x, 0) : max(SIZE - x, 0)]
-        under = scene.density[max(y, 0) :, max(x, 0) :][: patch.shape[0], : patch.shape[1]]
-        under[:] = np.maximum(under, patch) + darkening * np.minimum(under, patch)
-        _add_axis(scene, axis)
+        _lay(scene, strip, axis, width, darkening)
+        _add_axis(scene, resample(axis))
+    if rng.random() < 0.1:
+        _add_ring(scene, _strip(donors, images, rng) * profile / np.float32(LEVELS), width, rng)
+
+
+def _lay(scene: Scene, strip: np.ndarray, axis: Floats, width: float, darkening: float) -> None:
+    patch, x, y = bend(strip, axis, 0.8 * width, width / 4)
+    patch = patch[max(-y, 0) : max(SIZE - y, 0), max(-x, 0) : max(SIZE - x, 0)]
+    under = scene.density[max(y, 0) :, max(x, 0) :][: patch.shape[0], : patch.shape[1]]
+    under[:] = np.maximum(under, patch) + darkening * np.minimum(under, patch)
+
+
+def _add_ring(scene: Scene, strip: np.ndarray, width: float, rng: np.random.Generator) -> None:
+    """The middle of a chromosome, closed to a ring where there is room."""
+    radius = log_uniform(rng, 0.5, 1.3) * width
+    reach = int(radius + width)
+    x, y = rng.integers(reach, SIZE - reach, 2)
+    if (scene.density[y - reach : y + reach, x - reach : x + reach] > 0.4).mean() > 0.1:
+        return
+    start, oval = rng.uniform(0, 2 * np.pi), log_uniform(rng, 0.8, 1.25)
+
+    def arc(first: float, sweep: float) -> Floats:
+        angles = start + np.linspace(first, first + sweep, AXIS_POINTS)
+        return np.asarray(np.column_stack([np.cos(angles) * oval, np.sin(angles) / oval]) * radius + (x, y), np.float32)
+
+    spare = max(int(len(strip) - 2 * np.pi * radius / width * WIDTH) // 2, len(strip) // 5)
+    _lay(scene, strip[spare:-spare], arc(0, 2 * np.pi), width, 0)
+    scene.axes += [arc(2 * np.pi * n / RING_STARTS, 1.8 * np.pi) for n in range(RING_STARTS)]
 
 
 def _strip(donors: list[TrainingCell], images: list[Bytes], rng: np.random.Generator) -> np.ndarray:
@@ -114,7 +137,7 @@ def _add_axis(scene: Scene, axis: Floats) -> None:
     """Keep the part of an axis that is in view; what is too little to judge by counts as unknown."""
     inside = np.flatnonzero(((axis > -1) & (axis < SIZE)).all(axis=1))
     if len(inside) == len(axis):
-        scene.axes.append(resample(axis))
+        scene.axes.append(axis)
     elif len(inside) > 2 and np.ptp(inside) == len(inside) - 1 and length(axis[inside]) > 2 * UNIT:
         scene.axes.append(resample(axis[inside]))
     elif len(inside):
@@ -127,7 +150,7 @@ def _curve(rng: np.random.Generator, span: float, width: float) -> Floats:
     heading = rng.uniform(0, 2 * np.pi) + np.cumsum(rng.normal(0, 0.17 * along[1] ** 0.5, len(along)))
     heading += along * rng.normal(0, 0.06)
     if span > 3.5 * width and rng.random() < 0.4:
-        angle = rng.choice([-1, 1]) * rng.random() ** 0.5 * min(3.3, along[-1] / 1.6)
+        angle = rng.choice([-1, 1]) * rng.random() ** 0.5 * min(rng.choice([3.3, 3.3, 4.5]), along[-1] / 1.6)
         middle, reach = rng.uniform(0.2, 0.8) * along[-1], abs(angle) * log_uniform(rng, 0.38, 1.3) + 0.1
         heading += angle * np.clip((along - middle) / reach + 0.5, 0, 1)
     steps = np.stack([np.cos(heading), np.sin(heading)], axis=1) * span / (len(along) - 1)
@@ -155,7 +178,7 @@ def _place(axis: Floats, others: list[Floats], rng: np.random.Generator, width: 
         moved = resample(moved.astype(np.float32))
         if not others:
             return resample(moved, len(axis))
-        close = np.abs((np.array(others) @ [1, 1j])[:, :, None] - moved @ [1, 1j]) < 0.6 * width
+        close = np.abs(np.array(others).view(np.complex64) - moved.view(np.complex64)[:, 0]) < 0.6 * width
         if close.any(axis=(0, 1)).mean() < 0.45 and close.any(axis=2).mean(axis=1).max() < 0.4:
             return resample(moved, len(axis))
     return None

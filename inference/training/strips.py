@@ -10,7 +10,7 @@ from inference.classification.network import HALF_WIDTH, MARGIN, PLACES, SHAPE
 from inference.geometry import length, points_along, resample, smooth, straighten
 from inference.karyotype import CLASSES
 from inference.stain import WIDTH
-from inference.training.augmentation import log_uniform, restain
+from inference.training.augmentation import log_uniform
 from inference.training.cells import LEVELS, TrainingCell
 
 UNKNOWN = -1
@@ -24,6 +24,8 @@ class Strip:
 
     density: Floats
     size: float
+    widths: tuple[float, float]
+    """A chromosome's width, in rows and in columns."""
     label: int
     direction: int
     whole: int
@@ -53,12 +55,15 @@ class CellStrips:
             WIDTH * HALF_WIDTH * log_uniform(rng, 0.85, 1.18),
             WIDTH * MARGIN * log_uniform(rng, 0.8, 1.3),
         )
+        # A condensed chromosome is short for its width, and shows fewer bands and often both chromatids.
+        shrink = rng.uniform(0.5, 0.9) if rng.random() < 0.22 else 1.0
+        margin /= shrink
         odd = np.full(PLACES, UNKNOWN, np.float32)
         kind = 1 if self.cell.loose else rng.random()  # Crops show nothing of how chromosomes lie in a spread.
         if kind < 0.18:
             rows = self._rows(self._mistraced(axis, index), half_width, margin)
             targets = UNKNOWN, UNKNOWN, 0, UNKNOWN
-        elif kind < 0.28:
+        elif kind < 0.31:
             rows = self._rows(axis, half_width, margin)
             other = self.cell.axes[rng.choice(self.traced), :: rng.choice([-1, 1])]
             rows, kept, (start, end) = _rearranged(rows, self._rows(other, half_width, margin), round(margin), rng)
@@ -67,15 +72,21 @@ class CellStrips:
             targets = label if normal and kept > 0.7 else UNKNOWN, direction, 1, 1
         else:
             rows = self._rows(axis, half_width, margin)
-            if kind < 0.38:  # A seam that changes nothing, so that seams do not give rearrangements away.
-                cut = int(rng.uniform(margin, len(rows) - margin))
-                rows = _joined([rows[: cut + 2], rows[cut - 2 :, ::-1] * rng.uniform(0.9, 1.1)])
+            if kind < 0.47:  # Seams that change nothing, so that seams do not give rearrangements away.
+                twin = self.cell.axes[self._homologue(index), :: 1 - 2 * backwards]
+                rows = _patched(rows, self._rows(twin, half_width, margin), round(margin), rng)
             targets = label if normal else UNKNOWN, direction, 1, 0 if normal else UNKNOWN
         size = np.log(max(len(rows) - 2 * margin, 4) / self.cell.usual_length) + rng.normal(0, 0.04)
-        if rng.random() < 0.15:  # Condensed chromosomes show fewer bands.
-            rows = np.asarray(cv2.GaussianBlur(rows, (1, 0), 0.01, sigmaY=rng.uniform(1, 3)), np.float32)
-        density = cv2.resize(restain(rows, rng, WIDTH), SHAPE[::-1])[:, :: rng.choice([-1, 1])]
-        return Strip(np.asarray(density, np.float32), size if rng.random() < 0.88 else np.nan, *targets, odd)
+        widths = WIDTH / shrink * SHAPE[0] / len(rows), WIDTH * SHAPE[1] / (2 * half_width)
+        density = np.asarray(cv2.resize(_condensed(rows, shrink, rng) if shrink < 1 else rows, SHAPE[::-1]), np.float32)
+        return Strip(density, size if rng.random() < 0.88 else np.nan, widths, *targets, odd)
+
+    def _homologue(self, index: int) -> int:
+        """It or another copy of its class, if both are known to run the same way."""
+        cell = self.cell
+        alike = (cell.labels == cell.labels[index]) & cell.oriented & cell.traced
+        normal = cell.labels[index] < len(CLASSES)
+        return int(self.rng.choice(np.flatnonzero(alike))) if alike[index] and normal else index
 
     def _rows(self, axis: Floats, half_width: float, margin: float) -> np.ndarray:
         """A strip with one row a pixel, along an axis as imprecise as the segmenter's."""
@@ -89,7 +100,7 @@ class CellStrips:
     def _mistraced(self, axis: Floats, index: int) -> np.ndarray:
         """An axis that stops short, runs on, turns into a neighbour, or lies on no chromosome at all."""
         rng, span = self.rng, length(axis)
-        if len(self.cell.mistakes) and rng.random() < 0.65:
+        if len(self.cell.mistakes) and rng.random() < 0.5:
             return np.array(rng.choice(self.cell.mistakes)[:: rng.choice([-1, 1])])
         if rng.random() < 0.2:
             shrink = min(rng.uniform(1.2, 5) * WIDTH / span, 1)
@@ -108,6 +119,22 @@ class CellStrips:
         if span > 2.4 * WIDTH and rng.random() < 0.75:
             return points_along(axis, np.linspace(0, rng.uniform(max(1.2 * WIDTH, span / 4), span - 1.1 * WIDTH), 16))
         return points_along(axis, np.linspace(0, span + rng.uniform(1.1, 2.5) * WIDTH, 16))
+
+
+def _condensed(rows: Floats, shrink: float, rng: np.random.Generator) -> Floats:
+    soft = cv2.GaussianBlur(rows, (1, 0), 0.01, sigmaY=rng.uniform(0.5, 1.8) / shrink)
+    depth = cv2.resize(rng.uniform(0, 0.7, (6, 1)) * rng.random(), (1, len(rows)))
+    across = np.linspace(-HALF_WIDTH, HALF_WIDTH, rows.shape[1])
+    return np.asarray(soft * (1 - depth * np.exp(-((across / rng.uniform(0.1, 0.25)) ** 2))), np.float32)
+
+
+def _patched(rows: Floats, twin: Floats, margin: int, rng: np.random.Generator) -> Floats:
+    """With a stretch, perhaps up to a tip, taken from the same place of a twin."""
+    twin = np.asarray(cv2.resize(twin, rows.shape[::-1])[:, :: rng.choice([-1, 1])] * rng.uniform(0.9, 1.1), np.float32)
+    start, end = np.sort(rng.integers(margin, max(len(rows) - margin, margin + 1), 2))
+    if end - start < 8 or rng.random() < 0.6:
+        return _joined([rows[: end + 2], twin[end - 2 :]])
+    return _joined([rows[: start + 2], twin[start - 2 : end + 2], rows[end - 2 :]])
 
 
 def _rearranged(
@@ -129,7 +156,7 @@ def _rearranged(
     gained = int(np.clip(rng.uniform(0.2, 0.7) * (len(other) - 2 * margin), 16, 70))
     lost = part if rng.random() < 0.6 else 6
     kept = max(span - lost, 8)
-    derived = _joined([rows[: margin + kept], other[-margin - gained :]])
+    derived = _joined([rows[: margin + kept], other[-margin - gained :, :: rng.choice([-1, 1])]])
     return derived, kept / max(span, kept + gained), (margin + kept, len(derived) - margin)
 
 

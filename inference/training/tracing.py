@@ -1,17 +1,23 @@
 """Model-labelling: axes for the chromosomes that a data set gives only boxes for."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 
 from inference.arrays import Bools, Floats
-from inference.classification.reading import usual_length
-from inference.devices import mixed_precision
+from inference.classification.network import Classifier
+from inference.classification.reading import Reader, usual_length
+from inference.devices import best_device, mixed_precision
 from inference.geometry import resample
+from inference.karyotype import CLASSES
 from inference.segmentation.boxes import WORST_MISFIT, axes_in_boxes
 from inference.segmentation.network import Segmenter
 from inference.segmentation.proposals import Survey
-from inference.stain import EDGE, WIDTH
+from inference.stain import EDGE, WIDTH, Stain
 from inference.training.cells import TrainingCell
+
+SURE = 0.9
 
 
 @torch.inference_mode()
@@ -31,6 +37,19 @@ def trace_boxes(network: Segmenter, cell: TrainingCell) -> None:
     proposed = np.array([resample(axis) for axis in candidates.axes[tempting]]).reshape(-1, *cell.axes.shape[1:])
     cell.mistakes = proposed[_wrong(proposed, cell)].astype(np.float32)
     cell.usual_length = usual_length(list(cell.axes[cell.traced]))
+
+
+@torch.inference_mode()
+def orient(readers: Sequence[Classifier], cell: TrainingCell) -> None:
+    """Start each axis at its p end, where the data set does not say which that is and the bands leave no doubt."""
+    wanted = np.flatnonzero(cell.traced & ~cell.oriented & (cell.labels < len(CLASSES)))
+    if not len(wanted):
+        return
+    with mixed_precision(best_device()):
+        readings = Reader(readers, Stain(cell.density(), WIDTH, False), cell.usual_length).read(cell.axes[wanted])
+    forwards, backwards = (readings.classes[np.arange(len(wanted)), cell.labels[wanted]] > SURE).T
+    cell.axes[wanted[backwards]] = cell.axes[wanted[backwards], ::-1]
+    cell.oriented[wanted] = forwards | backwards
 
 
 def _wrong(proposed: Floats, cell: TrainingCell) -> Bools:

@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+from inference.devices import best_device
 from inference.training import loop
 from inference.training.optimisers import Schedule
 from inference.training.session import Session
@@ -9,13 +10,13 @@ from inference.training.session import Session
 class Doubling:
     def __init__(self):
         torch.manual_seed(0)
-        self.network, self.seen = torch.nn.Linear(32, 32), []
+        self.network, self.seen = torch.nn.Linear(32, 32), torch.zeros(150, device=best_device())
 
     def batch(self, step, rng):
-        return {"x": torch.from_numpy(rng.standard_normal((64, 32), "float32")), "step": torch.tensor(step)}
+        return {"x": torch.from_numpy(rng.standard_normal((64, 32), "float32")), "step": torch.tensor([step])}
 
     def losses(self, batch):
-        self.seen.append(int(batch["step"]))
+        self.seen.index_fill_(0, batch["step"], 1)
         return {"error": (self.network(batch["x"]).float() - 2 * batch["x"]).square().mean()}
 
     @property
@@ -44,7 +45,7 @@ def test_an_interrupted_run_goes_on_from_its_checkpoint(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         loop.train(first, Schedule(0.1, steps=10, warm_up=1), Session(tmp_path, report=interrupt))
     loop.train(second, Schedule(0, steps=10, averaged=False), Session(tmp_path))
-    assert second.seen == [7, 8, 9]
+    assert second.seen.nonzero().flatten().tolist() == [7, 8, 9]
     assert torch.equal(second.network.weight, first.network.weight)
 
 
