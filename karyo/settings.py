@@ -79,7 +79,7 @@ REST_FRAMEWORK = {
         "annotation.labs.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["karyo.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["karyo.parsers.JSONParser"],
     "DEFAULT_SCHEMA_CLASS": "karyo.schema.Schema",
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "karyo.negotiation.ByAddress",

@@ -64,7 +64,8 @@ def _relabel_cell(cell: Cell, seen: Mapping[str, str], label: str | None, by: Me
     def send(op: str, **arguments: Any) -> None:
         nonlocal revision
         key = f"gallery-{secrets.token_hex(8)}"
-        edit, _ = edits.apply(cell=cell, request=edits.Request(key, revision, op, arguments, key), by=by)
+        request = edits.Request(key, revision, op, arguments, key)
+        edit, _ = edits.apply(cell=store.cells().get(pk=cell.pk), request=request, by=by)
         revision = edit.revision
 
     for each in sorted(set(wanted.values())):

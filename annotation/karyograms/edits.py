@@ -52,18 +52,17 @@ def history(cell: Cell) -> QuerySet[Edit]:
 def apply(*, cell: Cell, request: Request, by: Member) -> tuple[Edit, Stored]:
     """Make the edit, or find the one that this request made before, and give the cell as it now is.
 
-    An InputError means that nothing changed.
+    `cell` is fresh from `store.cells`. An InputError means that nothing changed.
     """
-    edit, written = store.change(cell.pk, partial(_attempt, request=request, by=by))
-    return edit, store.read(store.cells().get(pk=cell.pk), written)
+    return store.change(cell.pk, partial(_attempt, request=request, by=by), just_read=cell)
 
 
-def _attempt(stored: Stored, *, request: Request, by: Member) -> tuple[Edit, tuple[int, State] | None]:
+def _attempt(stored: Stored, *, request: Request, by: Member) -> tuple[Edit, Stored]:
     cell = stored.cell
     if earlier := Edit.objects.filter(cell=cell, key=request.key).defer("patch").first():
         if earlier.fingerprint != request.fingerprint:
             raise InputError("That key belongs to another edit of this cell. Give each edit a new key.")
-        return earlier, None
+        return earlier, store.read(store.cells().get(pk=cell.pk))
     if request.revision != stored.karyogram.revision:
         raise StaleRevisionError(_who_changed(cell, request.revision, by))
 
@@ -73,13 +72,13 @@ def _attempt(stored: Stored, *, request: Request, by: Member) -> tuple[Edit, tup
         state, moved, standing = _step(stored, edit, request.arguments.get("target"))
     else:
         state, moved, standing = _operate(stored, edit, request.arguments), redo_stack(cell), Standing.ABANDONED
-    with store.writing(stored, state, partial(changing, cell.case_id, by), revision=edit.revision):
+    with store.writing(stored, state, partial(changing, cell.case_id, by), revision=edit.revision) as written:
         moved.update(standing=standing)
         edit.save()
         audit.record(by, f"cell.{edit.op}", cell, revision=edit.revision)
         if state.facts.analysis_for not in ("", stored.state.facts.analysis_for):
             queue_analysis(cell, queue=Queue.INTERACTIVE)
-    return edit, (stored.karyogram.stamp + 1, state)
+    return edit, written
 
 
 def _operate(stored: Stored, edit: Edit, arguments: Mapping[str, Any]) -> State:

@@ -6,6 +6,7 @@ So geometry and the model never keep SQLite's one writer waiting.
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
@@ -55,24 +56,22 @@ def items(rows: QuerySet[Chromosome]) -> Iterator[tuple[int, str, Item]]:
         yield cell_id, name, Item(bytes(mask), bytes(axis), *rest)
 
 
-def read(cell: Cell, written: tuple[int, State] | None = None) -> Stored:
-    """`written` is a stamp and the state that the caller wrote with it. That is not read again if it still stands."""
+def read(cell: Cell) -> Stored:
     karyogram = getattr(cell, "karyogram", None) or Karyogram(cell=cell, lab_id=cell.lab_id)
-    if written and written[0] == karyogram.stamp:
-        return Stored(cell, karyogram, written[1])
     chromosomes = {name: item for _, name, item in items(Chromosome.objects.filter(cell=cell).order_by("name"))}
     marks = {name: Mark(**mark) for name, mark in karyogram.marks.items()}
     return Stored(cell, karyogram, State(chromosomes, marks, Facts(**karyogram.facts)))
 
 
-def change(cell_id: int, attempt: Callable[[Stored], Result]) -> Result:
+def change(cell_id: int, attempt: Callable[[Stored], Result], just_read: Cell | None = None) -> Result:
     """Call `attempt` on the stored cell, and again whenever another write got in before its own.
 
     Raises Cell.DoesNotExist if the cell is removed.
     """
     while True:
         with suppress(OutdatedError):
-            return attempt(read(cells().get(pk=cell_id)))
+            return attempt(read(just_read or cells().get(pk=cell_id)))
+        just_read = None
 
 
 @contextmanager
@@ -81,8 +80,11 @@ def writing(
     state: State,
     within: Callable[[], AbstractContextManager[Any]] = transaction.atomic,
     **columns: Any,
-) -> Iterator[None]:
-    """Save a state and further columns of the karyogram; the body joins the transaction. Raises OutdatedError."""
+) -> Iterator[Stored]:
+    """Save a state and further columns of the karyogram, and give the cell as it then is. Raises OutdatedError.
+
+    The body joins the transaction.
+    """
     cell, karyogram = stored.cell, stored.karyogram
     if not karyogram.stamp or _masks(state) != _masks(stored.state):
         columns |= _derived(cell, state)
@@ -93,7 +95,7 @@ def writing(
         "marks": {name: vars(mark) for name, mark in state.marks.items()},
     }
     summary = _summary(state, edited="revision" in columns)
-    if "model" in columns:
+    if "model_id" in columns:
         summary["quality"] = quality([item.shape for item in state.chromosomes.values()])
     with within():
         if not Cell.objects.filter(pk=cell.pk, case_id=cell.case_id).update(**summary):
@@ -108,7 +110,10 @@ def writing(
         if not Karyogram.objects.filter(pk=cell.pk, stamp=karyogram.stamp).update(**columns):
             raise OutdatedError
         _write_chromosomes(cell, stored.state.chromosomes, state.chromosomes)
-        yield
+        written = copy(karyogram)
+        for name, value in columns.items():
+            setattr(written, name, value)
+        yield Stored(cell, written, state)
 
 
 def _masks(state: State) -> set[bytes]:

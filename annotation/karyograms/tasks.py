@@ -94,7 +94,7 @@ def _store_analysis(stored: Stored, *, attempt: Attempt, karyotype: Karyotype, m
         state = with_analysis(state, karyotype.chromosomes, model_id, spared=redoable, deleted=deleted)
     state.facts = replace(state.facts, analysis_for="", notices=karyotype.notices)
 
-    with store.writing(stored, state, attempt.writing, model=model_id):
+    with store.writing(stored, state, attempt.writing, model_id=model_id):
         if request := edits.filter(key=stored.state.facts.analysis_for).first():
             # The result becomes part of the edit that asked for it, so that undoing that edit takes it back.
             request.patch = patches.extended(request.patch, patches.between(stored.state, state))

@@ -59,6 +59,6 @@ def _seed(cells, case_id):
             (cell,) = upload(case=case, file=io.BytesIO(content), name=f"spread-{number}.png", by=admin).added
             stored = store.read(store.cells().get(pk=cell.pk))
             state = with_analysis(stored.state, karyotype.chromosomes, model.pk, spared=(), deleted=())
-            with store.writing(stored, state, model=model.pk):
+            with store.writing(stored, state, model_id=model.pk):
                 ids.append(cell.pk)
     return ids

@@ -52,7 +52,7 @@ def adopt(imported: ImportedCell, attempt: Attempt) -> None:
     made = _from_labels(imported, grey, model) if imported.labels else _from_sheet(imported, sheet, grey, model)
 
     def write(stored: store.Stored) -> None:
-        with store.writing(stored, _merged(stored.state, made, imported), attempt.writing, model=model.record.pk):
+        with store.writing(stored, _merged(stored.state, made, imported), attempt.writing, model_id=model.record.pk):
             ImportedCell.objects.filter(pk=imported.pk).update(adopted=True)
 
     store.change(cell.pk, write)
