@@ -7,6 +7,9 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
+from inference.devices import best_precision
+
+MOMENTUM = 0.9
 LATE = 0.55
 """With the `late` decay the rate holds, then falls to nothing over this last part of the schedule."""
 
@@ -47,28 +50,43 @@ class Optimiser:
     """
 
     def __init__(self, network: nn.Module, schedule: Schedule) -> None:
-        self.matrices: list[tuple[Tensor, Tensor]] = []
-        self.parts: list[torch.optim.Optimizer]
-        groups, decay = getattr(network, "parameter_groups", network.parameters)(), schedule.weight_decay
+        self.momenta: dict[Tensor, Tensor] = {}
+        self.rest: torch.optim.Optimizer
+        groups, self.decay = getattr(network, "parameter_groups", network.parameters)(), schedule.weight_decay
         if schedule.optimiser == "sgd":
-            self.parts = [torch.optim.SGD(groups, momentum=0.9, weight_decay=decay, fused=True)]
+            self.rest = torch.optim.SGD(groups, momentum=MOMENTUM, weight_decay=self.decay, fused=True)
         elif schedule.optimiser == "adamw":
-            self.parts = [torch.optim.AdamW(groups, weight_decay=decay, fused=True)]
+            self.rest = torch.optim.AdamW(groups, weight_decay=self.decay, fused=True)
         else:
-            self.matrices = [(p, _flat(p.detach())) for p in network.parameters() if _is_hidden(p)]
-            views = [view for _, view in self.matrices]
-            self.parts = [
-                torch.optim.Muon(views, weight_decay=decay, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
-                torch.optim.AdamW([p for p in network.parameters() if not _is_hidden(p)], weight_decay=0, fused=True),
-            ]
+            self.momenta = {p: torch.zeros_like(_flat(p)) for p in network.parameters() if _is_hidden(p)}
+            others = [p for p in network.parameters() if not _is_hidden(p)]
+            self.rest = torch.optim.AdamW(others, weight_decay=0, fused=True)
 
+    @torch.no_grad()
     def step(self, rate: float) -> None:
-        for matrix, view in self.matrices:
-            view.grad = None if matrix.grad is None else _flat(matrix.grad)
-        for part in self.parts:
-            for group in part.param_groups:
-                group["lr"] = rate * group.get("scale", 1)
-            part.step()
+        for matrix, momentum in self.momenta.items():
+            if matrix.grad is not None:
+                gradient = _flat(matrix.grad)
+                direction = _orthogonal(gradient.lerp(momentum.lerp_(gradient, 1 - MOMENTUM), MOMENTUM))
+                size = 0.2 * max(direction.shape) ** 0.5  # That of AdamW's steps, so that one rate suits both.
+                _flat(matrix).mul_(1 - rate * self.decay).sub_(direction, alpha=rate * size)
+        for group in self.rest.param_groups:
+            group["lr"] = rate * group.get("scale", 1)
+        self.rest.step()
+
+
+def _orthogonal(matrix: Tensor) -> Tensor:
+    """The matrix with its singular values brought near 1, by the iteration of Muon (Jordan and others, 2024).
+
+    torch's own Muon always works in bfloat16, which is nine times slower on processors that lack it.
+    """
+    if matrix.shape[0] > matrix.shape[1]:
+        return _orthogonal(matrix.T).T
+    near = (matrix / matrix.norm().clamp_min(1e-7)).to(best_precision(matrix.device))
+    for _ in range(5):
+        square = near @ near.T
+        near = near.addmm(square.addmm(square, square, beta=-4.775, alpha=2.0315), near, beta=3.4445)
+    return near
 
 
 def _is_hidden(weight: Tensor) -> bool:
