@@ -158,6 +158,9 @@ class Cell(LabModel):
     doubtful = models.PositiveIntegerField(default=0, help_text="Calls that a person should look at.")
     edited = models.BooleanField(default=False, help_text="A person has worked on the cell.")
     reviewed = models.BooleanField(default=False, help_text="A person has accepted the cell as it stands.")
+    vouched = models.BooleanField(default=False, help_text="They accepted its classes, and not only its count.")
+    overruled = models.BooleanField(default=False, help_text="A person chose another class than the model for one.")
+    class_counts = models.BinaryField(default=b"", help_text="See `karyograms.census`. Empty without chromosomes.")
 
     objects = CellQuerySet.as_manager()
 

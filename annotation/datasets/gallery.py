@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from PIL import Image
 
 from annotation.datasets.models import Confirmation, Crop
-from annotation.datasets.selection import Selection
+from annotation.datasets.selection import OUTLINED, Selection
 from annotation.karyograms import census, store
 from annotation.karyograms.drawing import picture_url
 from annotation.karyograms.models import Chromosome
@@ -41,7 +41,7 @@ def crop_picture(crop: Crop) -> bytes:
 
 def of_class(selection: Selection, label: str, offset: int, limit: int) -> Json:
     """Cell by cell, so that neighbouring pictures are cut from one decoded image; loose crops come last."""
-    cells = sorted(selection.cells().filter(karyogram__stamp__gt=0).values_list("pk", "karyogram__class_counts"))
+    cells = sorted(selection.cells().filter(OUTLINED).values_list("pk", "class_counts"))
     counts = census.class_counts(stored for _, stored in cells)[:, LABELS.index(label)].astype(int)
     before, total = counts.cumsum() - counts, int(counts.sum())
     shown = np.flatnonzero((counts > 0) & (before + counts > offset) & (before < offset + limit))
@@ -60,7 +60,7 @@ def disputed(selection: Selection, label: str | None, offset: int, limit: int) -
     """Ranked by how much likelier the model finds its own class than the person's."""
     kept = Confirmation.objects.filter(cell=OuterRef("cell"), name=OuterRef("name"), label=OuterRef("chosen_label"))
     classes = [label] if label else CLASSES
-    cells = selection.cells().filter(karyogram__overruled=True)
+    cells = selection.cells().filter(overruled=True)
     rows = Chromosome.objects.filter(cell__in=cells, chosen_label__in=classes, pending=False)
     rows = rows.exclude(chosen_label=F("suggested_label")).exclude(Exists(kept))
     crops = selection.crops().filter(label__in=classes, confirmed=False).exclude(suggested_label__in=("", F("label")))

@@ -163,6 +163,17 @@ class Dataset(LabModel):
         return self.name
 
 
+class DuplicateSearch(Work):
+    """The latest search of a data set. Its last result stays while it runs again."""
+
+    dataset = models.OneToOneField(Dataset, on_delete=models.CASCADE, related_name="search")
+    count = models.PositiveIntegerField(default=0, help_text="Sets of duplicates.")
+    sets = models.JSONField(default=list, help_text="The first of them, with their members' keys.")
+
+    def __str__(self) -> str:
+        return f"Search of data set {self.dataset_id}"
+
+
 class Grouping(models.TextChoices):
     """What a split keeps whole."""
 

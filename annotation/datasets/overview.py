@@ -1,26 +1,20 @@
-"""What the charts and the list of duplicates show of a data set."""
+"""What the charts show of a data set."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from django.db.models import Count, Q, QuerySet, TextField
 from django.db.models.functions import Cast, Left
 
-from annotation.cases.files import thumbnail_url
 from annotation.cases.models import Cell
-from annotation.datasets.gallery import crop_title, crop_url
 from annotation.datasets.labels import Label
-from annotation.datasets.likeness import Likeness, duplicate_sets, layout_of
-from annotation.datasets.models import Crop, ImportedCell
+from annotation.datasets.models import ImportedCell
 from annotation.datasets.selection import ACCEPTED, WAITING, Review, Selection
 from annotation.karyograms import census
 from inference.karyotype import LABELS
 
 Json = dict[str, Any]
-
-DUPLICATES_SHOWN = 200
 
 
 def class_counts(counts: Counter[str]) -> list[Json]:
@@ -29,13 +23,13 @@ def class_counts(counts: Counter[str]) -> list[Json]:
 
 def summary(selection: Selection) -> Json:
     cells, crops = selection.cells(), selection.crops()
-    rows = list(cells.values_list("case", "karyogram__class_counts"))
-    totals = census.class_counts(counts for _, counts in rows if counts).sum(axis=0).tolist()
+    rows = list(cells.values_list("case", "class_counts"))
+    totals = census.class_counts(counts for _, counts in rows).sum(axis=0).tolist()
     classes = Counter(dict(zip(LABELS, totals, strict=True)))
     loose = Counter(dict(crops.values_list("label").annotate(Count("pk"))))
-    waiting = sum(counts is None for _, counts in rows)
+    waiting = sum(not counts for _, counts in rows)
     if waiting:
-        classes.update(label["label"] for _, labels in _waiting(cells) for label in labels)
+        classes.update(label["label"] for _, labels in waiting_labels(cells) for label in labels)
     accepted = len(rows) if selection.criteria.review == Review.ACCEPTED else cells.filter(ACCEPTED).count()
     sizes = Counter(case for case, _ in rows)
     cases = sizes.keys() | set(crops.exclude(group__case=None).values_list("group__case", flat=True).distinct())
@@ -53,7 +47,7 @@ def summary(selection: Selection) -> Json:
     }
 
 
-def _waiting(cells: QuerySet[Cell]) -> Iterator[tuple[int, list[Label]]]:
+def waiting_labels(cells: QuerySet[Cell]) -> Iterator[tuple[int, list[Label]]]:
     return ImportedCell.objects.filter(cell__in=cells.filter(WAITING)).values_list("cell", "labels").iterator(200)
 
 
@@ -73,52 +67,3 @@ def _progress(selection: Selection) -> list[Json]:
         }
         for row in counted
     ]
-
-
-def duplicates(selection: Selection) -> Json:
-    """Those across cases come first: they may be a mix-up."""
-    found = list(_likenesses(selection))
-    sets = [[found[index] for index in members] for members in duplicate_sets(found)]
-    sets.sort(key=lambda members: (len({each.case for each in members}) == 1, members[0].is_crop, members[0].pk))
-    shown = sets[:DUPLICATES_SHOWN]
-    described = _described([sample for members in shown for sample in members])
-    return {
-        "count": len(sets),
-        "sets": [
-            {
-                "exact": len({each.pixel_hash for each in members}) == 1,
-                "across_cases": len({each.case for each in members}) > 1,
-                "members": [described[each.key] for each in members if each.key in described],
-            }
-            for members in shown
-        ],
-    }
-
-
-def _likenesses(selection: Selection) -> Iterator[Likeness]:
-    cells = selection.cells().order_by("pk")
-    given = {key: layout_of(labels) for key, labels in _waiting(cells)}
-    for key, case, pixel_hash, stored in cells.values_list("pk", "case", "pixel_hash", "karyogram__layout").iterator():
-        if (layout := census.layout(stored) if stored else given.get(key)) is not None:
-            yield Likeness(False, key, case, pixel_hash, "", layout)
-    crops = selection.crops().order_by("pk").values_list("pk", "group__case", "pixel_hash", "label", "file__texture")
-    for key, case, pixel_hash, label, texture in crops.iterator():
-        yield Likeness(True, key, case, pixel_hash, label, np.frombuffer(texture, "<f4"))
-
-
-def _described(found: Iterable[Likeness]) -> dict[str, Json]:
-    keys: dict[bool, list[int]] = {False: [], True: []}
-    for sample in found:
-        keys[sample.is_crop].append(sample.pk)
-    cells = {
-        f"cell:{cell.pk}": {
-            "cell": cell.pk,
-            "title": f"{cell.case.accession} · cell {cell.number}",
-            "picture_url": thumbnail_url(cell),
-        }
-        for cell in Cell.objects.filter(pk__in=keys[False]).select_related("case")
-    }
-    return cells | {
-        f"crop:{crop.pk}": {"cell": None, "title": f"{crop.label} · {crop_title(crop)}", "picture_url": crop_url(crop)}
-        for crop in Crop.objects.filter(pk__in=keys[True]).select_related("group__case")
-    }

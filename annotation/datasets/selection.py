@@ -8,9 +8,7 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.cases.models import Case, Cell
-from annotation.datasets.models import Crop, Dataset, Staining, Tag, Version
-from annotation.karyograms.models import Chromosome
-from annotation.karyograms.state import ANALYSED, KARYOTYPED
+from annotation.datasets.models import Crop, Dataset, ImportedCell, Staining, Tag, Version
 
 
 class Review(models.TextChoices):
@@ -19,11 +17,11 @@ class Review(models.TextChoices):
     ANY = "any"
 
 
-WAITING = Q(karyogram__isnull=True, imported__isnull=False, count__gt=0)
+# These read only a cell's own row, where they can: a join for each of 100,000 cells takes several times as long.
+OUTLINED = ~Q(class_counts=b"")
+WAITING = Q(Exists(ImportedCell.objects.filter(cell=OuterRef("pk"), cell__karyogram=None)), count__gt=0)
 """Cells whose imported labels have yet to become a karyogram."""
-
-# A cell that was only counted is reviewed too, but nobody has vouched for its classes.
-ACCEPTED = Q(reviewed=True) & (WAITING | Q(karyogram__facts__acceptance__level__in=(ANALYSED, KARYOTYPED)))
+ACCEPTED = Q(vouched=True) | (Q(reviewed=True) & WAITING)
 
 
 @dataclass(frozen=True)
@@ -72,9 +70,9 @@ class Selection:
         return cells.filter(imported__source__in=self.criteria.imports) if self.criteria.imports else cells
 
     def cells(self) -> QuerySet[Cell]:
-        cells = self.candidates().filter(WAITING | Exists(Chromosome.objects.filter(cell=OuterRef("pk"))))
+        cells = self.candidates().filter(OUTLINED | WAITING)
         if self.criteria.review == Review.UNREVIEWED:
-            return cells.exclude(pk__in=cells.filter(ACCEPTED))
+            return cells.exclude(ACCEPTED)
         return cells.filter(ACCEPTED) if self.criteria.review == Review.ACCEPTED else cells
 
     def crops(self) -> QuerySet[Crop]:

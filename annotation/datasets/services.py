@@ -1,4 +1,4 @@
-"""Changes to data sets and to the terms of cases, and requests to freeze or export."""
+"""Changes to data sets and to the terms of cases, and requests to search, freeze or export."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
@@ -11,7 +11,7 @@ from django.utils import timezone
 from rest_framework.exceptions import ValidationError
 
 from annotation.cases.models import Case
-from annotation.datasets.models import CaseTerms, Dataset, Export, Grouping, Tag, Version, Work
+from annotation.datasets.models import CaseTerms, Dataset, DuplicateSearch, Export, Grouping, Tag, Version, Work
 from annotation.datasets.selection import Selection
 from annotation.jobs.models import UNFINISHED, Queue
 from annotation.jobs.services import enqueue
@@ -22,7 +22,7 @@ from annotation.labs.services import lock_lab
 from inference.errors import InputError
 from inference.splits import Plan
 
-FREEZE_JOB, EXPORT_JOB = "freeze_dataset", "export_version"
+FREEZE_JOB, EXPORT_JOB, SEARCH_JOB = "freeze_dataset", "export_version", "find_duplicates"
 EXPORTS_KEPT = timedelta(days=1)
 NOTHING_CHOSEN = "No cell or crop meets this data set's criteria. Accept some cells, import labels, or widen it."
 
@@ -68,6 +68,16 @@ def set_terms(*, case: Case, by: Member, tags: Sequence[str] | None = None, **fi
 def add_tags(cases: Iterable[Case], names: Sequence[str]) -> None:
     tags = [Tag(lab_id=case.lab_id, case=case, name=name) for case in cases for name in names if name]
     Tag.objects.bulk_create(tags, ignore_conflicts=True)
+
+
+@transaction.atomic
+def request_search(*, dataset: Dataset, by: Member) -> DuplicateSearch:
+    """One that is under way gives way, since the data set may have changed."""
+    lock_lab(by.lab_id)
+    search, _ = DuplicateSearch.objects.get_or_create(dataset=dataset, lab_id=by.lab_id, defaults={"created_by": by})
+    search.finished_at = None
+    queue(search, SEARCH_JOB)
+    return search
 
 
 @transaction.atomic

@@ -3,10 +3,10 @@ from contextlib import suppress
 from typing import TypeVar
 
 from annotation.cases.models import Cell
-from annotation.datasets import exporting, freezing, services
+from annotation.datasets import exporting, freezing, searching, services
 from annotation.datasets.imports import adopting, crops, planning, staging, storing
 from annotation.datasets.imports import services as imports
-from annotation.datasets.models import Export, Import, ImportedCell, Version, Work
+from annotation.datasets.models import DuplicateSearch, Export, Import, ImportedCell, Version, Work
 from annotation.datasets.progress import CancelledError, Progress
 from annotation.jobs.handlers import Attempt, handler, warm_up
 from annotation.jobs.models import Queue
@@ -38,6 +38,7 @@ def _preview(row: Import, progress: Progress) -> None:
 
 warm_up(Queue.BULK)(services.discard_expired_exports)
 _register(services.FREEZE_JOB, Version, freezing.freeze)
+_register(services.SEARCH_JOB, DuplicateSearch, searching.search)
 _register(services.EXPORT_JOB, Export, exporting.export)
 _register(staging.PREVIEW_JOB, Import, _preview)
 _register(staging.IMPORT_JOB, Import, storing.run)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,15 +14,14 @@ from inference.masks import Mask
 _COUNT = np.dtype("<u2")
 
 
-def columns(items: Collection[Item]) -> dict[str, Any]:
-    """Those of a `Karyogram`."""
-    labels = [item.label for item in items]
-    counts, layout = Counter(labels), duplicates.layout(labels, [Mask.box_of(item.mask) for item in items])
-    return {
-        "class_counts": np.array([counts[label] for label in LABELS], _COUNT).tobytes(),
-        "layout": np.round(127 * layout.view(np.float32)).astype(np.int8).tobytes(),
-        "overruled": any(item.chosen_label not in ("", item.suggested_label) for item in items),
-    }
+def stored_counts(items: Collection[Item]) -> bytes:
+    counts = Counter(item.label for item in items)
+    return np.array([counts[label] for label in LABELS], _COUNT).tobytes() if items else b""
+
+
+def stored_layout(items: Collection[Item]) -> bytes:
+    layout = duplicates.layout([item.label for item in items], [Mask.box_of(item.mask) for item in items])
+    return np.round(127 * layout.view(np.float32)).astype(np.int8).tobytes()
 
 
 def class_counts(stored: Iterable[bytes | memoryview]) -> NDArray[np.uint16]:

@@ -28,10 +28,7 @@ class Karyogram(LabModel):
     chromosome_width = models.FloatField(default=WIDTH)
     leftovers = models.JSONField(default=list)
 
-    # Derived from the chromosomes, by `census`.
-    class_counts = models.BinaryField(default=b"")
-    layout = models.BinaryField(default=b"")
-    overruled = models.BooleanField(default=False, help_text="A person chose another class than the model for one.")
+    layout = models.BinaryField(default=b"", help_text="Derived from the chromosomes, by `census`.")
 
     class Meta:
         indexes = [models.Index(fields=["model", "cell"])]

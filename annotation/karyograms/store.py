@@ -88,8 +88,8 @@ def writing(
     cell, karyogram = stored.cell, stored.karyogram
     if not karyogram.stamp or _masks(state) != _masks(stored.state):
         columns |= _derived(cell, state)
-    columns |= census.columns(state.chromosomes.values())
     columns |= {
+        "layout": census.stored_layout(state.chromosomes.values()),
         "stamp": karyogram.stamp + 1,
         "facts": vars(state.facts),
         "marks": {name: vars(mark) for name, mark in state.marks.items()},
@@ -146,6 +146,9 @@ def _summary(state: State, edited: bool) -> dict[str, Any]:
         "sex_chromosomes": "" if only_counted else state.sex[:200],
         "doubtful": len(state.doubtful),
         "reviewed": accepted is not None,
+        "vouched": accepted is not None and not only_counted,
+        "overruled": any(item.chosen_label not in ("", item.suggested_label) for item in state.chromosomes.values()),
+        "class_counts": census.stored_counts(state.chromosomes.values()),
     }
     return summary | {"edited": True} if edited else summary
 

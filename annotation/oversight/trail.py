@@ -22,6 +22,9 @@ def chosen(
     **equal: object,
 ) -> QuerySet[AuditEvent]:
     conditions = Q(**equal)
+    if equal and (case is not None or accession):
+        # Twice negated, they match no index, so SQLite takes that of the case, which is by far the narrowest.
+        events, conditions = events.exclude(~conditions), Q()
     if case is not None:
         conditions &= Q(case_key=case)
     if accession:

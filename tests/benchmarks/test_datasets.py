@@ -28,6 +28,7 @@ CELLS = 2151
 FILL_THE_GALLERY = """
 import numpy as np
 from django.db import transaction
+from annotation.cases.models import Cell
 from annotation.datasets.models import ImportedCell
 from annotation.karyograms import census
 from annotation.karyograms.models import Chromosome, Karyogram
@@ -45,8 +46,9 @@ with transaction.atomic():
             fields = vars(Item.of(shape, "model", place)) | {"chosen_label": "1", "suggested_label": "1"}
             rows.append(Chromosome(name=f"c{place}", **own, **fields))
         Chromosome.objects.bulk_create(rows)
-        counted = census.columns([Item(row.mask, row.axis, "model", "1") for row in rows])
-        Karyogram.objects.create(stamp=1, facts={"acceptance": {"level": "karyotyped"}}, **counted, **own)
+        counted = census.stored_counts([Item(row.mask, row.axis, "model", "1") for row in rows])
+        Cell.objects.filter(pk=row.pk).update(class_counts=counted, vouched=True)
+        Karyogram.objects.create(stamp=1, facts={"acceptance": {"level": "karyotyped"}}, **own)
 """
 
 SCROLL = """
@@ -136,7 +138,7 @@ def test_the_gallery(server, imported):
     preview, dataset = imported
     command = [sys.executable, "-m", "karyo", "manage", "shell", "--no-imports", "--command", FILL_THE_GALLERY]
     subprocess.run(command, env=server.environment, check=True)
-    for part in ("summary/", "gallery/?label=1&offset=90000&limit=200", "gallery/?disputed=true", "duplicates/"):
+    for part in ("summary/", "gallery/?label=1&offset=90000&limit=200", "gallery/?disputed=true"):
         start = time.monotonic()
         server.admin().get(f"/api/datasets/{dataset}/{part}")
         print(f"\n{part}: {time.monotonic() - start:.2f} s", end="")

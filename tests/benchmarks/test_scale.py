@@ -15,6 +15,7 @@ from urllib.error import HTTPError
 
 import pytest
 
+from tests.benchmarks.rows import COPY
 from tests.browser.cells import slide
 from tests.browser.seeding import accept, seeder
 from tests.server import Server, karyo
@@ -24,31 +25,27 @@ SIZES = [int(size) for size in os.environ.get("KARYO_BENCH_CELLS", "1000,100000"
 REPEATS, SECONDS_A_ROUTE = 20, 4
 WITH_A_ROW = ("cases", "cells", "patients", "datasets")
 
-COPY = """
-from django.apps import apps
-from django.db import connection, transaction
-
-def copy(label, **columns):
-    model = apps.get_model(label)
-    names = [field.column for field in model._meta.concrete_fields if field.column != "id" or "id" in columns]
-    quoted = [f'"{name}"' for name in names]
-    values = [columns.get(name, text) for name, text in zip(names, quoted)]
-    connection.cursor().execute(
-        f"WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < {COPIES}) "
-        f"INSERT INTO {model._meta.db_table} ({', '.join(quoted)}) "
-        f"SELECT {', '.join(values)} FROM s CROSS JOIN {model._meta.db_table}"
-    )
-
+FILL = """
 with transaction.atomic():
-    apps.get_model("jobs.Job").objects.update(state="done")
-    apps.get_model("cases.Case").objects.update(synthetic=False)
-    digest = "lower(hex(randomblob(32)))"
-    copy("cases.Patient", id="id + n", identifier="'MRN-' || n", name="'Patient ' || n")
-    copy("cases.Case", id="id + n", patient_id="patient_id + n", accession="'BM-' || n")
-    copy("cases.Cell", id="id + 20 * n", case_id="case_id + n", file_hash=digest, pixel_hash=digest)
-    for name in ("Karyogram", "Chromosome", "Edit"):
-        copy(f"karyograms.{name}", cell_id="cell_id + 20 * n", layout="randomblob(44)")
+    Job.objects.update(state="done")
+    Case.objects.update(synthetic=False)
+    copy(Patient, COPIES, id="id + n", identifier="'MRN-' || n", name="'Patient ' || n")
+    copy(Case, COPIES, id="id + n", patient_id="patient_id + n", accession="'BM-' || n")
+    copy(Cell, COPIES, id="id + 20 * n", case_id="case_id + n", file_hash=DIGEST, pixel_hash=DIGEST)
+    for model in (Karyogram, Chromosome, Edit):
+        copy(model, COPIES, cell_id="cell_id + 20 * n", layout="randomblob(44)")
 """
+
+
+def fill(server, cells):
+    client = server.admin()
+    with seeder(server) as seed:
+        for cell in seed([slide(number).found() for number in range(20)]):
+            accept(client, cell)
+    copied = karyo(server.data_dir, "manage", "shell", "-c", f"COPIES = {cells // 20 - 1}{COPY}{FILL}")
+    assert copied.returncode == 0, copied.stderr
+    assert client.get("/api/cases/")["count"] == cells // 20
+    client.post("/api/datasets/", {"name": "All"})
 
 
 def peak(server):
@@ -79,15 +76,8 @@ def addresses(client):
 def test_a_lab_of(tmp_path, cells, monkeypatch):
     monkeypatch.setattr("tests.server.PATIENCE", 3600)
     with Server(tmp_path / "lab", "--no-workers") as server:
+        fill(server, cells)
         client = server.admin()
-        with seeder(server) as seed:
-            for cell in seed([slide(number).found() for number in range(20)]):
-                accept(client, cell)
-        copied = karyo(server.data_dir, "manage", "shell", "-c", f"COPIES = {cells // 20 - 1}{COPY}")
-        assert copied.returncode == 0, copied.stderr
-        assert client.get("/api/cases/")["count"] == cells // 20
-        client.post("/api/datasets/", {"name": "All"})
-
         results, revisions = {}, iter(range(1, 1000))
         for url in addresses(client):
             try:

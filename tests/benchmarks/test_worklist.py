@@ -14,6 +14,7 @@ from pathlib import Path
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
+from tests.benchmarks.rows import COPY
 from tests.server import Server, karyo
 
 REPEATS = 20
@@ -21,7 +22,6 @@ REPEATS = 20
 FILL = """
 import random
 from datetime import timedelta
-from django.db import connection, transaction
 from django.utils import timezone
 from annotation.cases.models import Case, Cell, Patient, Specimen
 from annotation.jobs.models import Job
@@ -34,16 +34,8 @@ by, now = Member.objects.get(), timezone.now()
 own = {"lab_id": by.lab_id}
 
 def multiply(model, template, count, **columns):
-    '''Copies of a row, made by the database: `n` counts from 1 in each column's SQL.'''
     template.save()
-    names = [field.column for field in model._meta.concrete_fields if field.column != "id"]
-    quoted = [f'"{name}"' for name in names]
-    values = [columns.get(name, text) for name, text in zip(names, quoted)]
-    connection.cursor().execute(
-        f"WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < {count}) "
-        f"INSERT INTO {model._meta.db_table} ({', '.join(quoted)}) SELECT {', '.join(values)} "
-        f"FROM s, (SELECT * FROM {model._meta.db_table} WHERE {model._meta.pk.column} = {template.pk})"
-    )
+    copy(model, count, f"{model._meta.pk.column} = {template.pk}", **columns)
 
 with transaction.atomic():
     patients = Patient.objects.bulk_create(
@@ -62,11 +54,10 @@ with transaction.atomic():
         cases.append(case)
     Case.objects.bulk_create(cases)
     multiply(Job, Job(name="analyse", queue="bulk", state="done", **own), 99_999)
-    digest = "lower(hex(randomblob(32)))"
     multiply(
         Cell, Cell(case=cases[0], number=1, pixel_hash="0", count=46, reviewed=True, created_by=by, **own), 99_999,
         case_id="CASE WHEN n < 80000 THEN n / 20 + 1 ELSE n - 75999 END", number="n % 20 + 1", job_id="n + 1",
-        file_hash=digest, pixel_hash=digest,
+        file_hash=DIGEST, pixel_hash=DIGEST,
     )
     model = TrainedModel.objects.create(name="Model", digest="0", **own)
     facts = {"acceptance": {"level": "karyotyped"}}
@@ -121,7 +112,7 @@ def measure(server, name, call, repeats=REPEATS):
 def test_a_large_lab(tmp_path):
     with Server(tmp_path, "--no-workers") as server:
         client = server.admin()
-        filled = karyo(tmp_path, "manage", "shell", "-c", FILL)
+        filled = karyo(tmp_path, "manage", "shell", "-c", COPY + FILL)
         assert filled.returncode == 0, filled.stderr
         print("\n| Request | Median, ms | 95th percentile, ms | Server's CPU, ms |\n|---|---|---|---|")
         slowest = {name: measure(server, name, lambda url=url: client.get(url)) for name, url in PAGES.items()}

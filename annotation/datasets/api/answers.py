@@ -10,10 +10,10 @@ from rest_framework.fields import BooleanField, CharField, ChoiceField, FloatFie
 
 from annotation.cases.models import Case, Cell
 from annotation.cases.serializers import CaseLinkSerializer
-from annotation.datasets import services, versions
+from annotation.datasets import searching, services, versions
 from annotation.datasets.api.forms import READINGS, CriteriaSerializer, ImportOptionsSerializer
 from annotation.datasets.imports.options import Options
-from annotation.datasets.models import Dataset, Export, Import, Version
+from annotation.datasets.models import Dataset, DuplicateSearch, Export, Import, Version
 from annotation.datasets.selection import Criteria
 from annotation.jobs.models import UNFINISHED, JobState
 from annotation.karyograms.fields import label_field
@@ -64,7 +64,6 @@ Gallery = _answer("GalleryPage", "count", results=Tile(many=True))
 Relabelled = _answer("Relabelled", "changed", reopened=Remark(many=True), refused=Remark(many=True))
 Duplicate = _answer("Duplicate", cell=_cell(), title=CharField(), picture_url=CharField())
 DuplicateSet = _answer("DuplicateSet", exact=BooleanField(), across_cases=BooleanField(), members=Duplicate(many=True))
-Duplicates = _answer("Duplicates", "count", sets=DuplicateSet(many=True))
 Comparison = _answer("VersionComparison", "added", "removed", "changed", "moved", "same", images=Remark(many=True))
 Choices = _answer("DatasetChoices", tags=_texts())
 
@@ -123,6 +122,18 @@ class DatasetSerializer(serializers.ModelSerializer[Dataset]):
 class WorkSerializer(serializers.Serializer[Any]):
     busy = BooleanField(help_text="Its job is waiting or running.")
     error = CharField(help_text="Why its job failed.")
+
+
+class DuplicatesSerializer(WorkSerializer, serializers.ModelSerializer[DuplicateSearch]):
+    sets = serializers.SerializerMethodField()
+
+    class Meta:
+        model = DuplicateSearch
+        fields = read_only_fields = ["busy", "error", "finished_at", "count", "sets"]
+
+    @extend_schema_field(DuplicateSet(many=True))
+    def get_sets(self, search: DuplicateSearch) -> list[dict[str, Any]]:
+        return searching.shown(search)
 
 
 class ExportSerializer(WorkSerializer, serializers.ModelSerializer[Export]):

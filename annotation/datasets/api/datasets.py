@@ -12,7 +12,7 @@ from annotation.cases.api import KEEP_IN_BROWSER
 from annotation.cases.models import Case
 from annotation.datasets import gallery, overview, relabelling, services
 from annotation.datasets.api import answers, forms
-from annotation.datasets.models import CaseTerms, Crop, Dataset, Import, Tag
+from annotation.datasets.models import CaseTerms, Crop, Dataset, DuplicateSearch, Import, Tag
 from annotation.datasets.selection import Selection
 from annotation.labs.access import LabView, LabViewSet, visible
 from annotation.labs.errors import validated
@@ -60,11 +60,19 @@ class DatasetViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, LabViewSe
         """Counts, class balance, cells a case and labelling progress, as they stand now."""
         return Response(overview.summary(Selection.of(self.get_object())))
 
-    @extend_schema(responses=answers.Duplicates)
+    @extend_schema(responses=answers.DuplicatesSerializer)
     @action(detail=True)
     def duplicates(self, request: Request, pk: str) -> Response:
-        """Images that show the same cell or chromosome: the first 200 sets, those across cases first."""
-        return Response(overview.duplicates(Selection.of(self.get_object())))
+        """The images of one cell or chromosome that the latest search found: 200 sets, those across cases first."""
+        search = getattr(self.get_object(), "search", None) or DuplicateSearch()
+        return Response(answers.DuplicatesSerializer(search).data)
+
+    @extend_schema(request=None, responses={202: answers.DuplicatesSerializer})
+    @duplicates.mapping.post
+    def find_duplicates(self, request: Request, pk: str) -> Response:
+        """Search for duplicates, as a job."""
+        search = services.request_search(dataset=self.get_object(), by=self.member)
+        return Response(answers.DuplicatesSerializer(search).data, status.HTTP_202_ACCEPTED)
 
     @extend_schema(parameters=[forms.GalleryQuerySerializer], responses=answers.Gallery)
     @action(detail=True)

@@ -857,10 +857,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Images that show the same cell or chromosome: the first 200 sets, those across cases first. */
+        /** @description The images of one cell or chromosome that the latest search found: 200 sets, those across cases first. */
         get: operations["datasets_duplicates_retrieve"];
         put?: never;
-        post?: never;
+        /** @description Search for duplicates, as a job. */
+        post: operations["datasets_duplicates_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2796,8 +2797,15 @@ export interface components {
             members: components["schemas"]["Duplicate"][];
         };
         Duplicates: {
-            sets: components["schemas"]["DuplicateSet"][];
-            count: number;
+            /** @description Its job is waiting or running. */
+            busy: boolean;
+            /** @description Why its job failed. */
+            error: string;
+            /** Format: date-time */
+            readonly finished_at: string | null;
+            /** @description Sets of duplicates. */
+            readonly count: number;
+            readonly sets: components["schemas"]["DuplicateSet"][];
         };
         EditRequest: {
             /** @description Random, and the same on a retry, which then does nothing twice. */
@@ -6818,6 +6826,37 @@ export interface operations {
         requestBody?: never;
         responses: {
             200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Duplicates"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    datasets_duplicates_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this dataset. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
                 headers: {
                     [name: string]: unknown;
                 };

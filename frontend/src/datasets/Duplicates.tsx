@@ -1,23 +1,48 @@
 import { Group, Image, Paper, SimpleGrid, Stack, Text } from "@mantine/core";
 import { IconCopyOff } from "@tabler/icons-react";
-import { useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
 
-import { api, unwrap } from "../api/client";
+import { useCanWrite } from "../account/me";
+import { api, explain, type Schemas, unwrap } from "../api/client";
+import { queries } from "../api/queries";
 import { Empty } from "../shell/Empty";
 import { Pending } from "../shell/Pending";
 import { Status } from "../shell/Status";
-import { counted } from "../shell/words";
-import { CellLink, Hint } from "./parts";
-import { at } from "./queries";
+import { counted, moment } from "../shell/words";
+import { CellLink, Hint, Working } from "./parts";
+import { at, duplicatesQuery } from "./queries";
 
+/** Opening it searches again, and meanwhile shows what the last search found. */
 export function Duplicates({ dataset }: { dataset: number }) {
-  const query = useQuery({
-    queryKey: ["datasets", dataset, "duplicates"],
-    queryFn: () => unwrap(api.GET("/api/datasets/{id}/duplicates/", at(dataset))),
-    refetchOnWindowFocus: false,
+  const canWrite = useCanWrite();
+  const query = useQuery(duplicatesQuery(dataset));
+  const { mutate, error, isPending } = useMutation({
+    mutationFn: () => unwrap(api.POST("/api/datasets/{id}/duplicates/", at(dataset))),
+    onSuccess: () => queries.invalidateQueries(duplicatesQuery(dataset)),
   });
+  useEffect(() => {
+    if (canWrite) mutate();
+  }, [canWrite, mutate]);
   if (!query.data) return <Pending query={query} />;
-  const { count, sets } = query.data;
+  const { count, finished_at } = query.data;
+  const job = { busy: isPending || query.data.busy, error: error ? explain(error) : query.data.error };
+  const settled = !job.busy && !job.error;
+  return (
+    <Stack>
+      <Working on={{ ...job, done: 0, total: 0 }} doing="Searching" />
+      {settled && !canWrite && (
+        <Hint>
+          {finished_at ? `As found at ${moment(finished_at)}.` : "Nobody has searched yet."} A
+          search runs whenever a technologist or an admin opens this tab.
+        </Hint>
+      )}
+      {(count > 0 || (settled && finished_at)) && <Sets {...query.data} />}
+    </Stack>
+  );
+}
+
+function Sets({ count, sets }: Schemas["Duplicates"]) {
   if (count === 0) {
     return <Empty icon={IconCopyOff} title="No duplicates" text="No two images show the same cell or chromosome." />;
   }

@@ -33,6 +33,13 @@ export const summaryQuery = (id: number) =>
     refetchInterval: ({ state }) => !!(state.data?.waiting || state.data?.unread) && 3 * WHILE_OUTLINING_MS,
   });
 
+export const duplicatesQuery = (id: number) =>
+  queryOptions({
+    queryKey: ["datasets", id, "duplicates"],
+    queryFn: () => unwrap(api.GET("/api/datasets/{id}/duplicates/", at(id))),
+    refetchInterval: ({ state }) => !!state.data?.busy && WHILE_BUSY_MS,
+  });
+
 export const versionListQuery = (dataset?: number) =>
   queryOptions({
     queryKey: ["datasets", "versions", dataset],

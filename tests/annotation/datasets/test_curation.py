@@ -131,6 +131,8 @@ def test_exact_and_near_duplicates_are_found_and_stay_on_one_side(curator):
 
     curator.add(coco({"A": [0], "B": [0], "C": [1], "D": [2], "E": [3]}))
     curator.add(coco({"F": [1]}, masks=False, change=transposed) | {"slides/F_1.png": synthetic.png(1 - grey.T)})
+    assert curator.get(f"{curator.dataset}/duplicates")["finished_at"] is None
+    assert curator.post(f"{curator.dataset}/duplicates")["busy"]
     sets = curator.get(f"{curator.dataset}/duplicates")["sets"]
     assert [(each["exact"], each["across_cases"], [m["title"][0] for m in each["members"]]) for each in sets] == [
         (True, True, ["A", "B"]),
