@@ -7,6 +7,7 @@ from inference.arrays import Floats
 from inference.masks import Mask
 
 CLASSES = (*(str(number) for number in range(1, 23)), "X", "Y")
+ACROCENTRIC = ("13", "14", "15", "21", "22")
 MARKER = "marker"
 UNASSIGNED = "unassigned"
 LABELS = (*CLASSES, MARKER, UNASSIGNED)

@@ -7,6 +7,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from inference.arrays import Floats
 from inference.bands import LENGTHS, Band
+from inference.karyotype import ACROCENTRIC
 from inference.synthetic.plans import Plan
 from inference.synthetic.texture import clouds
 
@@ -23,7 +24,6 @@ _DARKNESS = {
 }
 # The tables give all variable heterochromatin one shade, but on slides it differs by chromosome.
 _HETEROCHROMATIN = {"1": 1.25, "3": 0.9, "9": 0.05, "16": 1.3, "19": 0.6, "Y": 0.7}
-_ACROCENTRIC = ("13", "14", "15", "21", "22")
 
 HALF_WIDTH = 0.85
 """How far a strip reaches to each side of its axis, in chromosome widths."""
@@ -111,7 +111,7 @@ def _profiles(plan: Plan, look: Look, rng: np.random.Generator) -> tuple[Floats,
 def _band(label: str, band: Band, rng: np.random.Generator) -> tuple[float, float, float]:
     """A band's length, darkness and width. Heterochromatin and satellites vary from one person to the next."""
     length, darkness, girth = (band.end - band.start) * LENGTHS[label], _DARKNESS[band.stain], 1.0
-    if label in _ACROCENTRIC and band.name.startswith("p") and band.stain != "acen":
+    if label in ACROCENTRIC and band.name.startswith("p") and band.stain != "acen":
         length *= rng.uniform(0.55, 1.15)
         girth = 0.6 if band.stain == "stalk" else 0.8
     elif band.stain == "gvar":

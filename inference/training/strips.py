@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from inference.arrays import Floats
+from inference.bands import CENTROMERES
 from inference.classification.network import HALF_WIDTH, MARGIN, PLACES, SHAPE
 from inference.geometry import length, points_along, resample, smooth, straighten
-from inference.karyotype import CLASSES
+from inference.karyotype import ACROCENTRIC, CLASSES
 from inference.stain import WIDTH
 from inference.training.augmentation import log_uniform
 from inference.training.cells import LEVELS, TrainingCell
@@ -40,6 +41,8 @@ class CellStrips:
     def __init__(self, cell: TrainingCell, rng: np.random.Generator) -> None:
         self.cell, self.rng, self.image = cell, rng, np.asarray(cell.image())
         self.traced = np.flatnonzero(cell.traced)
+        acrocentric = np.isin(cell.labels, [CLASSES.index(label) for label in ACROCENTRIC])
+        self.acrocentrics = np.flatnonzero(acrocentric & cell.traced & cell.oriented)
 
     def draw(self) -> Strip:
         rng = self.rng
@@ -63,16 +66,17 @@ class CellStrips:
         if kind < 0.18:
             rows = self._rows(self._mistraced(axis, index), half_width, margin)
             targets = UNKNOWN, UNKNOWN, 0, UNKNOWN
-        elif kind < 0.31:
+        elif kind < 0.24 and len(self.acrocentrics) > 1:
+            rows, odd, targets = self._head_to_head(half_width, margin)
+        elif kind < 0.37:
             rows = self._rows(axis, half_width, margin)
             other = self.cell.axes[rng.choice(self.traced), :: rng.choice([-1, 1])]
-            rows, kept, (start, end) = _rearranged(rows, self._rows(other, half_width, margin), round(margin), rng)
-            middles = (np.arange(PLACES) + 0.5) / PLACES * len(rows)
-            odd[:] = (middles > start - SEAM) & (middles < end + SEAM)
+            rows, kept, changed = _rearranged(rows, self._rows(other, half_width, margin), round(margin), rng)
+            odd = _places(len(rows), *changed)
             targets = label if normal and kept > 0.7 else UNKNOWN, direction, 1, 1
         else:
             rows = self._rows(axis, half_width, margin)
-            if kind < 0.47:  # Seams that change nothing, so that seams do not give rearrangements away.
+            if kind < 0.52:  # Seams that change nothing, so that seams do not give rearrangements away.
                 twin = self.cell.axes[self._homologue(index), :: 1 - 2 * backwards]
                 rows = _patched(rows, self._rows(twin, half_width, margin), round(margin), rng)
             targets = label if normal else UNKNOWN, direction, 1, 0 if normal else UNKNOWN
@@ -80,6 +84,26 @@ class CellStrips:
         widths = WIDTH / shrink * SHAPE[0] / len(rows), WIDTH * SHAPE[1] / (2 * half_width)
         density = np.asarray(cv2.resize(_condensed(rows, shrink, rng) if shrink < 1 else rows, SHAPE[::-1]), np.float32)
         return Strip(density, size if rng.random() < 0.88 else np.nan, widths, *targets, odd)
+
+    def _head_to_head(self, half_width: float, margin: float) -> tuple[Floats, Floats, tuple[int, int, int, int]]:
+        """Two acrocentrics that meet at their short arms, or that have fused and lost them; both, or one.
+
+        A Robertsonian translocation that is taken for two neighbours makes its cell look normal.
+        """
+        rng, odd = self.rng, np.full(PLACES, UNKNOWN, np.float32)
+        fused, both = rng.random(2) < (0.6, 0.5)
+        pair, arms = rng.choice(self.acrocentrics, 2, replace=False), []
+        for index in pair:
+            rows = self._rows(self.cell.axes[index], half_width, margin)
+            lost = fused * CENTROMERES[CLASSES[self.cell.labels[index]]] * rng.uniform(0.6, 1.15)
+            arms.append(rows[max(int(margin + lost * (len(rows) - 2 * margin)) - 2, 0) :])
+        rows, seam = _joined([arms[0][::-1], arms[1]]), len(arms[0]) - 2
+        if both and fused:
+            return rows, _places(len(rows), seam, seam), (UNKNOWN, UNKNOWN, 1, 1)
+        if both:
+            return rows, odd, (UNKNOWN, UNKNOWN, 0, UNKNOWN)
+        rows = rows[: seam + round(margin + fused * rng.uniform(-0.5, 0.8) * WIDTH)]
+        return rows, odd, (UNKNOWN, UNKNOWN, 0, UNKNOWN) if fused else (int(self.cell.labels[pair[0]]), 1, 1, 0)
 
     def _homologue(self, index: int) -> int:
         """It or another copy of its class, if both are known to run the same way."""
@@ -119,6 +143,12 @@ class CellStrips:
         if span > 2.4 * WIDTH and rng.random() < 0.75:
             return points_along(axis, np.linspace(0, rng.uniform(max(1.2 * WIDTH, span / 4), span - 1.1 * WIDTH), 16))
         return points_along(axis, np.linspace(0, span + rng.uniform(1.1, 2.5) * WIDTH, 16))
+
+
+def _places(rows: int, start: int, end: int) -> Floats:
+    """Which places of a strip show a change that lies between these rows."""
+    middles = (np.arange(PLACES) + 0.5) / PLACES * rows
+    return ((middles > start - SEAM) & (middles < end + SEAM)).astype(np.float32)
 
 
 def _condensed(rows: Floats, shrink: float, rng: np.random.Generator) -> Floats:
