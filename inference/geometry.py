@@ -31,6 +31,11 @@ def length(axis: Floats) -> float:
     return float(_distances(axis)[-1])
 
 
+def lengths(axes: Floats) -> Floats:
+    """Of (axis, point, 2)."""
+    return np.asarray(np.linalg.norm(np.diff(axes, axis=1), axis=-1).sum(axis=1))
+
+
 def points_along(axis: Floats, distances: ArrayLike) -> Floats:
     """The points at these distances from the start; past either end the axis goes straight on."""
     known, wanted = _distances(axis), np.asarray(distances, np.float32)

@@ -13,6 +13,8 @@ from inference.stain import WIDTH, Stain, resized
 
 BATCH = 16
 """One batch size, because the CPU kernels are compiled anew for each shape."""
+PLAIN, PLAINLY_NORMAL = 0.95, -1.5
+"""A class this likely, with a logit of a rearrangement this low, is not changed by a second opinion."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,15 @@ class Reader:
             along = np.take_along_axis(odd.numpy(), places, axis=1)
             opinions.append(Readings(classes.numpy(), whole.numpy(), rearranged.numpy(), along))
         return Readings.fused(opinions)
+
+    def confirm(self, axes: Floats, readings: Readings) -> Readings:
+        """These readings, with a second opinion of those that leave any doubt."""
+        unsure = np.flatnonzero((readings.clear < PLAIN) | (readings.rearranged > PLAINLY_NORMAL))
+        if not len(unsure):
+            return readings
+        rows = np.arange(len(axes))
+        rows[unsure] = len(axes) + np.arange(len(unsure))
+        return (readings + Readings.fused([readings[unsure], self.read(axes[unsure], backwards=True)]))[rows]
 
 
 def usual_length(axes: Sequence[Floats]) -> float:

@@ -1,6 +1,7 @@
 """Running the segmenter on a whole spread: many candidate axes, each with the odds that it is right."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -30,6 +31,9 @@ class Candidates:
     def __getitem__(self, index: np.ndarray) -> "Candidates":
         return Candidates(self.axes[index], self.logits[index])
 
+    def above(self, least: float, most: int) -> "Candidates":
+        return self[np.flatnonzero(self.logits > least)[:most]]
+
 
 class Survey:
     """The segmenter's view of a window of a density image, in which chromosomes are `width` pixels wide.
@@ -56,15 +60,33 @@ class Survey:
 
     def candidates(self) -> Candidates:
         """Distinct axes, best first. Several may be rival readings of the same stain."""
-        warm = self.strength > LEAST_HEAT
-        axes, logits = self._settled(self.first_axes[warm], self.strength[warm])
+        axes, logits = self._starts, self.strength[:0]
+        for _ in range(PASSES if len(axes) else 0):
+            axes, logits = self.refine(axes)
+            keep = _distinct(axes, logits)
+            axes, logits = axes[keep], logits[keep]
         return Candidates(self.to_image(axes), logits.cpu().numpy())
 
-    def refined(self, rough: Floats, unlike: Floats) -> Candidates:
-        """The distinct axes that rough ones lead to, best first, without those that are known already."""
-        axes, logits = self._settled(self.to_network(rough), self.strength.new_zeros(len(rough)))
-        new = ~_same(axes, self.to_network(unlike)).any(1)
-        return Candidates(self.to_image(axes[new]), logits[new].cpu().numpy())
+    def starts(self) -> Floats:
+        """The axes that the candidates began as, strongest first. Refining leads some astray."""
+        return self.to_image(self._starts)
+
+    def near(self, rough: Floats, known: Floats) -> Candidates:
+        """Rough axes as they are and refined once: those that are distinct and new, best first."""
+        if not len(rough):
+            return Candidates(rough, np.zeros(0, np.float32))
+        given = self.to_network(rough)
+        moved, logits = self.refine(given)
+        axes, logits = torch.cat([given, moved]), torch.cat([logits, self.refine(moved)[1]])
+        keep = _distinct(axes, logits)
+        keep = keep[~_same(axes[keep], self.to_network(known)).any(1)]
+        return Candidates(self.to_image(axes[keep]), logits[keep].cpu().numpy())
+
+    @cached_property
+    def _starts(self) -> Tensor:
+        warm = self.strength > LEAST_HEAT
+        axes = self.first_axes[warm]
+        return axes[_distinct(axes, self.strength[warm])[:MOST_CANDIDATES]]
 
     def refine(self, axes: Tensor, boxes: Tensor | None = None) -> tuple[Tensor, Tensor]:
         some = _padded(len(axes))
@@ -81,12 +103,6 @@ class Survey:
 
     def to_image(self, points: Tensor) -> Floats:
         return rescaled(points.cpu().numpy(), 1 / self.factor) + self.origin
-
-    def _settled(self, axes: Tensor, logits: Tensor) -> tuple[Tensor, Tensor]:
-        for _ in range(PASSES if len(axes) else 0):
-            axes, logits = self.refine(axes[_distinct(axes, logits)[:MOST_CANDIDATES]])
-        keep = _distinct(axes, logits)
-        return axes[keep], logits[keep]
 
 
 def _padded(count: int) -> Tensor:

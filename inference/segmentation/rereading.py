@@ -16,15 +16,17 @@ from inference.stain import EDGE, Stain, resized
 SHORTEST = 1.5
 CUT_STEP = 0.8
 MEETING = 1.1
+HIDDEN = 0.8, 1.6
 
 MOST_PIECES = 8
 
 
 def rereadings(doubtful: Floats, chosen: Floats, width: float) -> list[Floats]:
-    """Rough axes for the segmenter to refine: pieces of each doubtful axis, and its joins with its neighbours."""
+    """Rough axes: pieces of each doubtful axis, longer forms of it, and its joins with its neighbours."""
     rough = []
     for axis in doubtful:
         span = length(axis)
+        rough += longer(axis, width)
         for cut in np.arange(SHORTEST * width, span - width, CUT_STEP * width).tolist():
             rough += [points_along(axis, np.linspace(start, end, POINTS)) for start, end in ((0, cut), (cut, span))]
         gaps = np.linalg.norm(chosen[:, None] - axis[None, :, None], axis=-1)
@@ -45,6 +47,12 @@ def unexplained(stain: Stain, window: Window, chosen: Floats) -> list[Floats]:
     areas = stats[:, cv2.CC_STAT_AREA] / 6**2
     largest = [piece for piece in np.argsort(-areas) if piece and 0.7 < areas[piece] < 14][:MOST_PIECES]
     return [rescaled(resample(axis_of(Mask.tight(pieces == piece)), POINTS), 1 / factor) + origin for piece in largest]
+
+
+def longer(axis: Floats, width: float) -> list[Floats]:
+    """A tip may lie under a neighbour."""
+    spans = [(-extra, 0) for extra in HIDDEN] + [(0, extra) for extra in HIDDEN]
+    return [points_along(axis, np.linspace(a * width, length(axis) + b * width, POINTS)) for a, b in spans]
 
 
 def _joins(axis: Floats, other: Floats, here: int, there: int, width: float) -> list[Floats]:

@@ -6,6 +6,7 @@ from scipy.sparse import coo_array
 from scipy.spatial import KDTree
 
 from inference.arrays import Bools, Floats, Indices
+from inference.geometry import lengths
 from inference.stain import Stain
 
 # In chromosome widths:
@@ -18,6 +19,8 @@ DENSE = 4
 
 def rivals(axes: Floats, width: float) -> Bools:
     """Which pairs of axes run together for longer than two chromosomes can: only one of each pair is real."""
+    if not len(axes):
+        return np.zeros((0, 0), bool)
     steps = np.diff(axes, axis=1)
     fractions = (np.arange(DENSE, dtype=np.float32)[:, None] + 0.5) / DENSE
     points = (axes[:, :-1, None] + steps[:, :, None] * fractions).reshape(len(axes), -1, 2)
@@ -29,7 +32,7 @@ def rivals(axes: Floats, width: float) -> Bools:
     touched = np.zeros((*probes.shape[:2], len(axes)), bool)
     touched.reshape(-1, len(axes))[close["i"], close["j"] // count] = True
     share = touched.mean(axis=1)
-    run = share * np.linalg.norm(steps, axis=-1).sum(axis=1)[:, None] / width
+    run = share * lengths(axes)[:, None] / width
     clash = (share > MOST_SHARED) | (run > LONGEST_CROSSING)
     np.fill_diagonal(clash, False)
     either: Bools = clash | clash.T
@@ -39,16 +42,15 @@ def rivals(axes: Floats, width: float) -> Bools:
 def apart(axes: Floats, others: Floats, stain: Stain) -> Bools:
     """Which axes run for a small marker's length or more over stain that none of the others covers."""
     gaps, _ = KDTree(others.reshape(-1, 2)).query(axes)
-    spans = np.linalg.norm(np.diff(axes, axis=1), axis=-1).sum(axis=1)
     x, y = np.clip(axes, 0, np.array(stain.density.shape[::-1]) - 1).round().astype(int).transpose(2, 0, 1)
     own = (gaps > stain.width / 2) & (stain.density[y, x] > 0.5)
-    return np.asarray(own.mean(axis=1) * spans > 0.6 * stain.width)
+    return np.asarray(own.mean(axis=1) * lengths(axes) > 0.6 * stain.width)
 
 
-def best_set(gains: Floats, clashes: Bools) -> Indices:
-    """The indices with the greatest total gain among which no two clash."""
+def best_set(gains: Floats, axes: Floats, width: float) -> Indices:
+    """The indices with the greatest total gain among which no two axes are rivals."""
     worthwhile = np.flatnonzero(gains > 0)
-    pairs = np.argwhere(np.triu(clashes[np.ix_(worthwhile, worthwhile)]))
+    pairs = np.argwhere(np.triu(rivals(axes[worthwhile], width)))
     if not len(pairs):
         return worthwhile
     shape = len(pairs), len(worthwhile)

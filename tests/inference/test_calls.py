@@ -9,7 +9,7 @@ from inference.classification import calls
 from inference.classification.reading import Readings
 from inference.karyotype import CLASSES, CONFIDENT
 from inference.masks import Mask
-from inference.segmentation.selection import best_set, rivals
+from inference.segmentation.selection import best_set
 from inference.stain import Stain
 
 NORMAL = [*CLASSES[:22], *CLASSES[:22], "X", "Y"]
@@ -91,4 +91,4 @@ def test_an_unbanded_cell_is_never_confident():
 def test_a_whole_rivals_its_halves_but_not_what_crosses_it(gains, chosen):
     ends = [((0, 50), (100, 50)), ((0, 50), (48, 50)), ((52, 50), (100, 50)), ((25, 0), (25, 100))]
     axes = np.float32([np.linspace(*pair, 16) for pair in ends])
-    assert best_set(np.float32(gains), rivals(axes, 10)).tolist() == chosen
+    assert best_set(np.float32(gains), axes, 10).tolist() == chosen

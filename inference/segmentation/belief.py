@@ -1,0 +1,41 @@
+"""How much each axis adds to the log odds of a set of axes, by what both networks and the stain say of it."""
+
+import numpy as np
+from scipy.ndimage import map_coordinates
+
+from inference.arrays import Floats
+from inference.classification.reading import Readings
+from inference.geometry import lengths
+from inference.stain import EDGE, Stain
+
+# Rounded from a fit to the corrections of training cells, some with spliced abnormal chromosomes.
+BASE = -2.4
+WEIGHTS = {"shape": 0.8, "whole": 0.7, "clear": 1.4, "sure": 1.4, "length": 0.45, "dark": -13, "pale": -7, "edge": -4.5}
+
+
+def evidence(axes: Floats, logits: Floats, readings: Readings, stain: Stain, usual_density: float) -> dict[str, Floats]:
+    """All but the bands' are bounded, so that no single oddity outweighs a plain chromosome."""
+    density = densities(axes, stain)
+    room = np.minimum(axes.min(axis=1), stain.density.shape[::-1] - axes.max(axis=1)).min(axis=1)
+    return {
+        "shape": logits.clip(-5, 4),
+        "whole": readings.whole.clip(-4, 6),
+        "clear": np.log(readings.clear),
+        "sure": -np.log(1.005 - readings.clear),
+        "length": np.minimum(lengths(axes) / stain.width, 10),
+        "dark": (density.mean(axis=1) / usual_density - 1.2).clip(0, 0.3),
+        "pale": (density < EDGE).mean(axis=1),
+        "edge": (room < stain.width / 2).astype(np.float32),
+    }
+
+
+def gains(signs: dict[str, Floats]) -> Floats:
+    total = BASE + sum(WEIGHTS[name] * signs[name] for name in WEIGHTS)
+    # Bands of no known class lose against a rival, but never make a well-shaped object vanish: it may be a marker.
+    sound = (signs["shape"] > 0) & (signs["whole"] > -1) & (signs["dark"] < 0.05) & (signs["edge"] == 0)
+    return np.asarray(np.where(sound, np.maximum(total, 0.3 + 0.1 * signs["shape"]), total), np.float32)
+
+
+def densities(axes: Floats, stain: Stain) -> Floats:
+    """At the points of each axis, without its tips."""
+    return np.asarray(map_coordinates(stain.density, axes[:, 1:-1, ::-1].transpose(2, 0, 1), order=1))
