@@ -17,6 +17,7 @@ REACH = 0.78  # the farthest that a pixel lies from its axis
 PAST_TIP = 0.25  # the farthest that it lies beyond a tip
 BODY = 0.45  # pixels this near an axis are its own, even if another axis is nearer
 CORE = 0.2  # pixels this near an axis are its own, even if a band is as pale as the background
+SMOOTHING = 0.1  # of the edge of the stain
 
 
 @dataclass(frozen=True)
@@ -55,17 +56,17 @@ def _claim(stain: Stain, axis: Floats) -> _Claim:
     width, limit = stain.width, np.array(stain.density.shape[::-1])
     left, top = np.clip(axis.min(axis=0) - REACH * width, 0, limit - 1).astype(int)
     right, bottom = np.clip(axis.max(axis=0) + REACH * width + 2, 1, limit).astype(int)
-    density = stain.density[top:bottom, left:right]
+    ragged = (stain.density[top:bottom, left:right] > EDGE).astype(np.float32)
+    stained = cv2.GaussianBlur(ragged, (0, 0), SMOOTHING * width) > 0.53
     line = [np.round(axis - (left, top)).astype(np.int32)]
-    tube, core = np.zeros((2, *density.shape), np.uint8)
+    tube, core = np.zeros((2, *stained.shape), np.uint8)
     cv2.polylines(tube, line, isClosed=False, color=1, thickness=round(2 * REACH * width) + 2)
     cv2.polylines(core, line, isClosed=False, color=1, thickness=max(round(2 * CORE * width), 1))
-    rows, columns = np.nonzero(tube & (density > EDGE) | core)
+    rows, columns = np.nonzero(tube & stained | core)
     along, across = project(np.stack([columns + left, rows + top], axis=1), resample(axis, 16))
     from_tip = np.minimum(along, length(axis) - along) / width
     distance = np.hypot(across / width, np.maximum(0.4 - from_tip, 0))
-    stained = (density[rows, columns] > EDGE) | (from_tip > 2 * CORE)
-    keep = (distance < REACH) & (from_tip > -PAST_TIP) & stained
+    keep = (distance < REACH) & (from_tip > -PAST_TIP) & (stained[rows, columns] | (from_tip > 2 * CORE))
     return _Claim(rows[keep] + top, columns[keep] + left, distance[keep])
 
 
