@@ -1,4 +1,4 @@
-"""Every GET of the API, an edit, and backing up, in labs of 1,000 and 100,000 cells with all their chromosomes.
+"""Every GET of the API, an edit, the pages and the commands, in labs of 1,000 and 100,000 cells with all their chromosomes.
 
     make bench ARGS=tests/benchmarks/test_scale.py
 
@@ -17,13 +17,22 @@ import pytest
 
 from tests.benchmarks.rows import COPY
 from tests.browser.cells import slide
+from tests.browser.chromium import chromium, sign_in
 from tests.browser.seeding import accept, seeder
-from tests.server import Server, karyo
+from tests.server import Server, Worker, karyo
 from tests.system.lab import edit
 
 SIZES = [int(size) for size in os.environ.get("KARYO_BENCH_CELLS", "1000,100000").split(",")]
 REPEATS, SECONDS_A_ROUTE = 20, 4
 WITH_A_ROW = ("cases", "cells", "patients", "datasets")
+PAGES = [
+    *("", "cases/1", "cases/1/review", "cases/1/compare", "cells/1", "inbox", "dashboard", "datasets", "datasets/1"),
+    *(f"datasets/1/{tab}" for tab in ("gallery", "mislabelled", "versions")),
+    *("training", "models", "reporting", "audit", "members", "system", "tokens"),
+]
+# From the start of a fresh load to the last answer of the API, pictures apart.
+LOADED = """() => Math.max(...performance.getEntriesByType("resource")
+  .filter((each) => each.initiatorType === "fetch").map((each) => each.responseEnd))"""
 
 FILL = """
 with transaction.atomic():
@@ -72,6 +81,19 @@ def addresses(client):
     yield "/api/datasets/1/gallery/?disputed=true"
 
 
+def time_pages(server):
+    print("\n| Page, loaded afresh | Median of 3, ms |\n|---|---|")
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 1920, "height": 1080})
+        sign_in(page, server.admin())
+        for path in PAGES:
+            times = []
+            for _ in range(3):
+                page.goto(f"{server.url}/{path}", wait_until="networkidle")
+                times.append(page.evaluate(LOADED))
+            print(f"| /{path} | {statistics.median(times):.0f} |")
+
+
 @pytest.mark.parametrize("cells", SIZES)
 def test_a_lab_of(tmp_path, cells, monkeypatch):
     monkeypatch.setattr("tests.server.PATIENCE", 3600)
@@ -90,10 +112,19 @@ def test_a_lab_of(tmp_path, cells, monkeypatch):
         print(f"\n\n| {cells:,} cells | 95th percentile, ms | Median, ms | Peak grew by, MB |\n|---|---|---|---|")
         for url, (slow, usual, grown) in sorted(results.items(), key=lambda result: -result[1][0]):
             print(f"| {url} | {slow * 1000:.0f} | {usual * 1000:.0f} | {grown} |")
+        time_pages(server)
+        with Worker(server.data_dir, "bulk"):
+            for _ in range(1 if cells > 10_000 else 2):  # A short search would time the worker's start.
+                start = time.monotonic()
+                client.post("/api/datasets/1/duplicates/")
+                client.finished("/api/datasets/1/duplicates/")
+        print(f"The search for duplicates: {time.monotonic() - start:.1f} s")
         print(f"The web process took at most {peak(server)} MB; target 300 MB")
 
-    for folder, command, said in (("lab", "backup", "Backed up"), ("new", "restore", "Restored")):
+    backup = tmp_path / "backup"
+    for folder, *command in (("lab", "verify"), ("lab", "backup", backup), ("new", "restore", backup)):
         start = time.monotonic()
-        result = karyo(tmp_path / folder, command, tmp_path / "backup")
-        assert result.stdout.startswith(said), result.stderr[-2000:]
-        print(f"{result.stdout.strip()} {time.monotonic() - start:.0f} s")
+        result = karyo(tmp_path / folder, *command)
+        said = (result.stdout or result.stderr).partition("\n")[0]  # Then come the copies' missing files.
+        assert said.startswith(("Error: Checked", "Backed up", "Restored")), result.stderr[-2000:]
+        print(f"{command[0]}: {time.monotonic() - start:.0f} s. {said}")
