@@ -1,4 +1,4 @@
-"""Every GET of the API, an edit, the pages and the commands, in labs of 1,000 and 100,000 cells with all their chromosomes.
+"""Every GET of the API, an edit, the pages and the commands, in labs of 1,000 and 100,000 cells with their chromosomes.
 
     make bench ARGS=tests/benchmarks/test_scale.py
 
