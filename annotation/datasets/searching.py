@@ -37,11 +37,12 @@ def search(row: DuplicateSearch, progress: Progress) -> None:
     progress.save(count=len(sets), sets=kept, finished_at=timezone.now())
 
 
-def shown(row: DuplicateSearch) -> list[Json]:
-    """Its sets, without the images that were removed since."""
+def shown(row: DuplicateSearch) -> Json:
+    """Its count and sets, without the images that were removed since."""
     described = _described(key for each in row.sets for key in each["members"])
     sets = [each | {"members": [described[key] for key in each["members"] if key in described]} for each in row.sets]
-    return [each for each in sets if len(each["members"]) > 1]
+    left = [each for each in sets if len(each["members"]) > 1]
+    return {"count": row.count - len(sets) + len(left), "sets": left}
 
 
 def _likenesses(selection: Selection) -> Iterator[Likeness]:

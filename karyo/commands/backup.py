@@ -11,10 +11,12 @@ def command(folder: Path) -> None:
 
     startup.set_up_django()
     startup.require_migrated()
+    from karyo import checks
     from karyo.upkeep import backups
 
     with startup.faults_in_words():
-        manifest, faults = backups.back_up(folder)
+        checks.storage_has_the_images()
+        manifest = backups.back_up(folder)
     click.echo(f"Backed up {backups.describe(manifest)}.")
-    if faults:
+    if faults := manifest["lacking"]:
         raise click.ClickException("\n".join(["The backup is kept, but these are not intact in it:", *faults]))

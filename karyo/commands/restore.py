@@ -22,3 +22,5 @@ def command(folder: Path) -> None:
     key = folder / backups.KEY
     if (os.environ.get("KARYO_SECRET_KEY") or key.read_text("utf-8")) != key.read_text("utf-8"):
         click.echo(f"Set KARYO_SECRET_KEY to the text of {key}, or watched folders are read from the start again.")
+    if faults := backup.manifest["lacking"]:
+        raise click.ClickException("\n".join(["These were not intact when the backup was made:", *faults]))

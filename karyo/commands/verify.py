@@ -18,7 +18,7 @@ def command(backup: Path | None, remove_orphans: bool) -> None:
     with startup.faults_in_words():
         if backup:
             copy = backups.Backup(backup)
-            faults, checked = list(copy.faults()), backups.describe(copy.manifest)
+            faults, checked = [*copy.faults(), *copy.manifest["lacking"]], backups.describe(copy.manifest)
         else:
             startup.require_migrated()
             found = verifying.verify()

@@ -39,6 +39,8 @@ class Manifest(TypedDict):
     migrations: list[tuple[str, str]]
     tables: dict[str, Table]
     files: dict[str, str]
+    lacking: list[str]
+    """Which of the installation's files were already missing or damaged."""
 
 
 class Backup:
@@ -86,8 +88,8 @@ def describe(manifest: Manifest) -> str:
     return f"{rows:,} rows and {len(manifest['files']):,} files, checksum {checksum[:16]}"
 
 
-def back_up(folder: Path) -> tuple[Manifest, list[str]]:
-    """Copy the installation as it is at one moment. Also says which of its files were missing or damaged."""
+def back_up(folder: Path) -> Manifest:
+    """Copy the installation as it is at one moment."""
     if folder.resolve().is_relative_to(settings.MEDIA_ROOT):
         raise InputError("A backup cannot lie among the files that it copies.")
     if folder.exists() and any(folder.iterdir()):
@@ -103,7 +105,7 @@ def back_up(folder: Path) -> tuple[Manifest, list[str]]:
         raise
 
 
-def _fill(folder: Path) -> tuple[Manifest, list[str]]:
+def _fill(folder: Path) -> Manifest:
     # Files are copied before the snapshot, in case they are deleted during it, and after it, in case they are new.
     copied: dict[str, tuple[Listed, str]] = {}
     _copy_files(folder, copied)
@@ -121,18 +123,25 @@ def _fill(folder: Path) -> tuple[Manifest, list[str]]:
             del copied[name]
 
     files = {name: copied[name][1] for name in sorted(copied)}
+    lacking = [
+        f"{name} is {'damaged' if name in files else 'missing'} ({owner})."
+        for name, (owner, sha256) in owned.needed.items()
+        if name not in files or sha256 not in ("", files[name])
+    ]
     manifest = Manifest(
-        format=FORMAT, karyo=version("karyo"), made_at=made_at, migrations=migrations, tables=dumped, files=files
+        format=FORMAT,
+        karyo=version("karyo"),
+        made_at=made_at,
+        migrations=migrations,
+        tables=dumped,
+        files=files,
+        lacking=lacking,
     )
     (folder / KEY).write_text(settings.SECRET_KEY, "utf-8")
     _flush()
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1))
     _flush()
-    return manifest, [
-        f"{name} is {'damaged' if name in files else 'missing'} ({owner})."
-        for name, (owner, sha256) in owned.needed.items()
-        if name not in files or sha256 not in ("", files[name])
-    ]
+    return manifest
 
 
 def _copy_files(folder: Path, copied: dict[str, tuple[Listed, str]]) -> set[str]:

@@ -42,7 +42,7 @@ def cell(transactional_db, make_cell):
 
 @pytest.fixture
 def backup(cell, tmp_path):
-    assert backups.back_up(tmp_path / "backup")[1] == []
+    assert backups.back_up(tmp_path / "backup")["lacking"] == []
     return backups.Backup(tmp_path / "backup")
 
 
@@ -53,12 +53,15 @@ def test_a_row_of_every_model_comes_back_on_an_empty_machine(cell, lab, tmp_path
         rows[model]
     deleted = Job.objects.create(lab=lab).pk
     Job.objects.filter(pk=deleted).delete()
-    manifest, absent = backups.back_up(tmp_path / "backup")
-    assert {inventory.area(line) for line in absent} == {"inbox", "reports", "backbones"}
+    manifest = backups.back_up(tmp_path / "backup")
+    assert {inventory.area(line) for line in manifest["lacking"]} == {"inbox", "reports", "backbones"}
     assert all(table["rows"] for table in manifest["tables"].values())
 
     restored = karyo(tmp_path / "new", "restore", tmp_path / "backup")
     assert restored.stdout == f"Restored {backups.describe(manifest)}.\n", restored.stderr
+    for result in (restored, karyo(tmp_path / "new", "verify", tmp_path / "backup")):
+        assert result.returncode == 1
+        assert set(manifest["lacking"]) < set(result.stderr.splitlines())
     assert (tmp_path / "new/files" / files.original_path(cell)).read_bytes()[:4] == b"\x89PNG"
     with closing(sqlite3.connect(tmp_path / "new/karyo.sqlite3")) as database:
         assert json.loads(database.execute("SELECT arguments FROM jobs_job ORDER BY -id").fetchone()[0]) == ODD_JSON
@@ -80,8 +83,8 @@ def test_a_backup_shows_one_moment_and_lets_others_write(cell, make_cell, make_c
         return take()
 
     monkeypatch.setattr(inventory, "take", take_while_others_work)
-    manifest, faults = backups.back_up(tmp_path / "backup")
-    assert (Case.objects.count(), manifest["tables"]["cases.case"]["rows"], faults) == (2, 1, [])
+    manifest = backups.back_up(tmp_path / "backup")
+    assert (Case.objects.count(), manifest["tables"]["cases.case"]["rows"], manifest["lacking"]) == (2, 1, [])
     assert manifest["files"][files.original_path(cell)] == cell.file_hash
 
 
@@ -129,7 +132,8 @@ def test_missing_and_damaged_files_are_named_with_their_cell(cell, make_cell, ca
         f"{files.original_path(cell)} is damaged (cell {cell.pk} of case {case.pk}).",
         f"{files.original_path(other)} is missing (cell {other.pk} of case {case.pk}).",
     ]
-    assert sorted(verifying.verify().faults) == sorted(backups.back_up(tmp_path / "backup")[1]) == sorted(faults)
+    lacking = backups.back_up(tmp_path / "backup")["lacking"]
+    assert sorted(verifying.verify().faults) == sorted(lacking) == sorted(faults)
 
 
 def test_only_old_files_of_no_row_are_orphans(cell, make_cell, lab):

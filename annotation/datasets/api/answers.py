@@ -125,15 +125,15 @@ class WorkSerializer(serializers.Serializer[Any]):
 
 
 class DuplicatesSerializer(WorkSerializer, serializers.ModelSerializer[DuplicateSearch]):
-    sets = serializers.SerializerMethodField()
+    sets = DuplicateSet(many=True)
 
     class Meta:
         model = DuplicateSearch
         fields = read_only_fields = ["busy", "error", "finished_at", "count", "sets"]
 
-    @extend_schema_field(DuplicateSet(many=True))
-    def get_sets(self, search: DuplicateSearch) -> list[dict[str, Any]]:
-        return searching.shown(search)
+    def to_representation(self, search: DuplicateSearch) -> dict[str, Any]:
+        state = {name: getattr(search, name) for name in ("busy", "error", "finished_at")}
+        return state | searching.shown(search)
 
 
 class ExportSerializer(WorkSerializer, serializers.ModelSerializer[Export]):

@@ -2805,7 +2805,7 @@ export interface components {
             readonly finished_at: string | null;
             /** @description Sets of duplicates. */
             readonly count: number;
-            readonly sets: components["schemas"]["DuplicateSet"][];
+            sets: components["schemas"]["DuplicateSet"][];
         };
         EditRequest: {
             /** @description Random, and the same on a retry, which then does nothing twice. */

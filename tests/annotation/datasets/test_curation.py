@@ -140,4 +140,7 @@ def test_exact_and_near_duplicates_are_found_and_stay_on_one_side(curator):
     ]
     assert curator.freeze(validation=0.33, test=0.33)["card"]["duplicate_sets"] == 2
     sides = dict(Entry.objects.values_list("snapshot__cell__case__accession", "side"))
+    Cell.objects.filter(case__accession="B").delete()
+    left = curator.get(f"{curator.dataset}/duplicates")
+    assert (left["count"], len(left["sets"])) == (1, 1)
     assert (sides["A"], sides["C"], len(set(sides.values()))) == (sides["B"], sides["F"], 3)
