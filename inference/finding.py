@@ -17,7 +17,7 @@ from inference.segmentation import belief
 from inference.segmentation.field import Window, tiles
 from inference.segmentation.network import POINTS, Segmenter
 from inference.segmentation.proposals import Candidates, Survey
-from inference.segmentation.rereading import longer, rereadings, unexplained
+from inference.segmentation.rereading import rereadings, unexplained
 from inference.segmentation.selection import apart, best_set, rivals
 from inference.stain import Stain
 
@@ -30,7 +30,7 @@ SOUND = 0.8
 PARTED = 0.5
 """How far each piece is believed, at most, of what the segmenter saw as one chromosome: it may be a translocation."""
 LOOKS = 2
-MOST_READ, MOST_DOUBTFUL, MOST_STARTS, MOST_REREAD = 500, 8, 32, 64
+MOST_READ, MOST_DOUBTFUL, MOST_STARTS, MOST_REREAD = 500, 8, 32, 80
 MOST_CHROMOSOMES = 400
 
 
@@ -95,9 +95,8 @@ def _in_tile(segmenter: Segmenter, classifiers: Sequence[Classifier], stain: Sta
         sound = found.whole * found.readings.clear
         doubtful = np.setdiff1d(best[sound[best] < SOUND], doubted)
         doubtful = doubtful[np.argsort(sound[doubtful])[:MOST_DOUBTFUL]]
-        rough = rereadings(found.axes[doubtful], found.axes[best], stain.width)
-        for axis in unexplained(stain, window, found.axes[best]):
-            rough += [axis, *longer(axis, stain.width)]
+        missed = unexplained(stain, window, found.axes[best])
+        rough = rereadings([*found.axes[doubtful], *missed], found.axes[best], stain.width)
         if not look:
             starts = survey.starts()
             free = ~rivals(np.concatenate([starts, found.axes[np.setdiff1d(best, doubtful)]]), stain.width)

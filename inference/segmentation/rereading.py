@@ -13,22 +13,19 @@ from inference.segmentation.network import POINTS
 from inference.stain import EDGE, Stain, resized
 
 # In chromosome widths:
-SHORTEST = 1.5
+SHORTEST = 1.3
 CUT_STEP = 0.8
 MEETING = 1.1
-HIDDEN = 0.8, 1.6
+HIDDEN = 1.6
 
 MOST_PIECES = 8
 
 
-def rereadings(doubtful: Floats, chosen: Floats, width: float) -> list[Floats]:
-    """Rough axes: pieces of each doubtful axis, longer forms of it, and its joins with its neighbours."""
+def rereadings(doubtful: list[Floats], chosen: Floats, width: float) -> list[Floats]:
+    """Rough axes: shorter and longer forms of each doubtful axis, and its joins with its chosen neighbours."""
     rough = []
     for axis in doubtful:
-        span = length(axis)
-        rough += longer(axis, width)
-        for cut in np.arange(SHORTEST * width, span - width, CUT_STEP * width).tolist():
-            rough += [points_along(axis, np.linspace(start, end, POINTS)) for start, end in ((0, cut), (cut, span))]
+        rough += _stretches(axis, width)
         gaps = np.linalg.norm(chosen[:, None] - axis[None, :, None], axis=-1)
         for other, gap in zip(chosen, gaps, strict=True):
             if gap.mean(where=np.eye(POINTS, dtype=bool)) > 0 and gap.min() < MEETING * width:
@@ -49,10 +46,12 @@ def unexplained(stain: Stain, window: Window, chosen: Floats) -> list[Floats]:
     return [rescaled(resample(axis_of(Mask.tight(pieces == piece)), POINTS), 1 / factor) + origin for piece in largest]
 
 
-def longer(axis: Floats, width: float) -> list[Floats]:
-    """A tip may lie under a neighbour."""
-    spans = [(-extra, 0) for extra in HIDDEN] + [(0, extra) for extra in HIDDEN]
-    return [points_along(axis, np.linspace(a * width, length(axis) + b * width, POINTS)) for a, b in spans]
+def _stretches(axis: Floats, width: float) -> list[Floats]:
+    """The axis, and what it is with either tip moved along it: also past its end, where a neighbour may hide it."""
+    span = length(axis)
+    kept = np.arange(span + HIDDEN * width, SHORTEST * width, -CUT_STEP * width).tolist()
+    ends = [(0, span), *((0, each) for each in kept), *((span - each, span) for each in kept)]
+    return [points_along(axis, np.linspace(start, end, POINTS)) for start, end in dict.fromkeys(ends)]
 
 
 def _joins(axis: Floats, other: Floats, here: int, there: int, width: float) -> list[Floats]:
