@@ -16,8 +16,8 @@ from inference.masks import Mask
 from inference.stain import Stain
 
 ALTERNATIVES = 4
-REARRANGED = 0.8
-"""The probability of a rearrangement above which it is pointed out."""
+REARRANGED = 0.6
+"""The probability of a rearrangement above which it is pointed out: about 0.3 times in a normal training cell."""
 FAMILIAR = 0.88
 """In a cell like those that the model learnt from, its median chromosome is at least this clearly of one class."""
 UNSURE = 0.6

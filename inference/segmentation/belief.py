@@ -9,18 +9,17 @@ from inference.geometry import lengths
 from inference.stain import EDGE, Stain
 
 # Rounded from a fit to the corrections of training cells, some with spliced abnormal chromosomes.
-BASE = -2.4
-WEIGHTS = {"shape": 0.8, "whole": 0.7, "clear": 1.4, "sure": 1.4, "length": 0.45, "dark": -13, "pale": -7, "edge": -4.5}
+BASE = -3.3
+WEIGHTS = {"shape": 0.9, "whole": 0.55, "sure": 1.7, "length": 0.4, "dark": -13, "pale": -11, "edge": -5}
 
 
 def evidence(axes: Floats, logits: Floats, readings: Readings, stain: Stain, usual_density: float) -> dict[str, Floats]:
-    """All but the bands' are bounded, so that no single oddity outweighs a plain chromosome."""
+    """Each is bounded, so that no single oddity outweighs a plain chromosome."""
     density = densities(axes, stain)
     room = np.minimum(axes.min(axis=1), stain.density.shape[::-1] - axes.max(axis=1)).min(axis=1)
     return {
         "shape": logits.clip(-5, 4),
         "whole": readings.whole.clip(-4, 6),
-        "clear": np.log(readings.clear),
         "sure": -np.log(1.005 - readings.clear),
         "length": np.minimum(lengths(axes) / stain.width, 10),
         "dark": (density.mean(axis=1) / usual_density - 1.2).clip(0, 0.3),
@@ -32,7 +31,7 @@ def evidence(axes: Floats, logits: Floats, readings: Readings, stain: Stain, usu
 def gains(signs: dict[str, Floats]) -> Floats:
     total = BASE + sum(WEIGHTS[name] * signs[name] for name in WEIGHTS)
     # Bands of no known class lose against a rival, but never make a well-shaped object vanish: it may be a marker.
-    sound = (signs["shape"] > 0) & (signs["whole"] > -1) & (signs["dark"] < 0.05) & (signs["edge"] == 0)
+    sound = (signs["shape"] > np.maximum(-1 - signs["whole"], 0)) & (signs["dark"] < 0.05) & (signs["edge"] == 0)
     return np.asarray(np.where(sound, np.maximum(total, 0.3 + 0.1 * signs["shape"]), total), np.float32)
 
 
