@@ -4,22 +4,21 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
-from scipy import ndimage
 from scipy.special import expit
 
 from inference.arrays import Floats
 from inference.centromere import locate
+from inference.classification import structure
 from inference.classification.assignment import NO_CLASS, assign
 from inference.classification.reading import Readings
+from inference.geometry import length
 from inference.karyotype import CLASSES, CONFIDENT, UNASSIGNED, Chromosome, Doubt, Karyotype
 from inference.masks import Mask
 from inference.stain import Stain
 
 ALTERNATIVES = 4
-REARRANGED = 0.6
-"""The probability of a rearrangement above which it is pointed out: about 0.3 times in a normal training cell."""
 FAMILIAR = 0.88
-"""In a cell like those that the model learnt from, its median chromosome is at least this clearly of one class."""
+"""In a cell like those that the model learnt from, the chromosomes are on average this clearly of one class."""
 UNSURE = 0.6
 """No score is higher than this where the bands alone do not support it."""
 MOST_IN_A_SPREAD = 75
@@ -63,7 +62,8 @@ def call(
     decided = {row: CLASSES.index(label) if label in CLASSES else NO_CLASS for row, label in fixed.items()}
     columns, sure = assign(options, decided)
     unaided = np.array([decided.get(row, column) for row, column in enumerate(options.argmax(axis=1))])
-    familiar = np.median(readings.clear) >= FAMILIAR
+    familiar = readings.clear.mean() >= FAMILIAR
+    suspicion = structure.suspicion(readings.rearranged, np.array([length(axis) for axis in axes]), columns)
     crowded = len(axes) > MOST_IN_A_SPREAD
     chromosomes = []
     for row, column in enumerate(columns):
@@ -80,12 +80,12 @@ def call(
             "class": score < CONFIDENT and not moved and class_score < max(CONFIDENT, whole[row]),
             "outline": score < CONFIDENT and whole[row] <= max(CONFIDENT, class_score),
             "prior": moved,
-            "structure": bool(familiar and rearranged[row] > REARRANGED and whole[row] > 0.5),
+            "structure": bool(familiar and suspicion[row] > structure.FLAGGED and whole[row] > 0.5),
         }
         likeliest = {CLASSES[i]: round(float(by_bands[row, i]), 4) for i in np.argsort(-by_bands[row])[:ALTERNATIVES]}
         doubts = tuple(doubt for doubt, holds in reasons.items() if holds)
         centromere = locate(stain, masks[row], axis, label)
-        oddity = _oddity(readings.odd[row, ::way]) if reasons["structure"] else None
+        oddity = structure.oddity(readings.odd[row, ::way]) if reasons["structure"] else None
         chromosomes.append(Chromosome(masks[row], axis, centromere, label, score, likeliest, doubts, oddity))
     notices = {
         UNFAMILIAR: not familiar,
@@ -96,13 +96,6 @@ def call(
         and any(whole[row] < UNSURE and row not in fixed for row in range(len(axes))),
     }
     return Karyotype(chromosomes, [notice for notice, holds in notices.items() if holds])
-
-
-def _oddity(odd: Floats) -> tuple[float, float]:
-    """The stretch round the likeliest place, as far as it stays nearer that than the least likely."""
-    runs, _ = ndimage.label(odd >= (odd.max() + odd.min()) / 2)
-    places = np.flatnonzero(runs == runs[odd.argmax()])
-    return float(places[0] / len(odd)), float((places[-1] + 1) / len(odd))
 
 
 def _cut_off(mask: Mask, stain: Stain) -> bool:

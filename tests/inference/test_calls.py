@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from inference.classification import calls
 from inference.classification.reading import Readings
+from inference.classification.structure import FLAGGED, suspicion
 from inference.karyotype import CLASSES, CONFIDENT
 from inference.masks import Mask
 from inference.segmentation.selection import best_set
@@ -66,6 +67,14 @@ def test_a_marker_does_not_fill_the_gap_of_a_lost_chromosome():
     first = called([{"1": 0.2, "5": 0.2, "9": 0.3}, *NORMAL[1:]], rearranged={0}).chromosomes[0]
     assert "structure" in first.doubts
     assert first.label == "unassigned"
+
+
+def test_suspicion_is_judged_beside_the_cell_and_the_homologue():
+    columns, lengths, logits = np.arange(46) // 2, np.full(46, 50.0), np.full(46, -5, np.float32)
+    plain = suspicion(logits, lengths, columns)
+    assert suspicion(logits + 6, lengths, columns).max() < FLAGGED
+    lengths[0] = 35
+    assert np.flatnonzero(suspicion(logits, lengths, columns) > plain).tolist() == [0, 1]
 
 
 @pytest.mark.parametrize(("direction", "oddity"), [(0, (0.2, 0.6)), (1, (0.4, 0.8))])
