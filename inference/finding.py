@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.special import expit
 
 from inference.arrays import Floats, Indices
@@ -23,7 +24,7 @@ from inference.stain import Stain
 
 LEAST_LOGIT, LEAST_LOGIT_REREAD = -3.5, -5.0
 """The classifier is spared the axes that the segmenter thinks less of than this."""
-POSSIBLE_GAIN = -2.0
+POSSIBLE_GAIN, POSSIBLE_GAIN_WEDGED = -2.0, -5.0
 """A rejected axis above this may yet be a chromosome."""
 SOUND = 0.8
 """An axis that is less likely than this to be whole and of one class gets a second look."""
@@ -115,9 +116,10 @@ def _settled(found: Found, best: Indices, well_shaped: Floats, reader: Reader, s
     chosen = found[best]
     clashes = rivals(np.concatenate([well_shaped, chosen.axes]), stain.width)[: len(well_shaped), len(well_shaped) :]
     parted = clashes[clashes.sum(axis=1) > 1].any(axis=0)
-    # Stain that touches a chromosome may be a small one wedged against it, whatever the networks think.
-    missed = unexplained(stain, window, chosen.axes)
-    wedged = [axis for axis in missed if np.linalg.norm(chosen.axes[:, :, None] - axis, axis=-1).min() < stain.width]
+    # Stain that touches a chromosome may be a small one wedged against it, which the networks judge badly.
+    missed = [*unexplained(stain, window, chosen.axes), *found.axes[found.gains > POSSIBLE_GAIN_WEDGED]]
+    points = KDTree(chosen.axes.reshape(-1, 2))
+    wedged = [axis for axis in missed if points.query(axis)[0].min() < stain.width]
     possible = np.reshape([*found.axes[found.gains > POSSIBLE_GAIN], *wedged], (-1, POINTS, 2))
     return replace(
         chosen,

@@ -5,6 +5,7 @@ import ipaddress
 import logging
 import signal
 import socket
+import sys
 import tempfile
 import threading
 import webbrowser
@@ -89,6 +90,7 @@ def _start_web_server(listener: socket.socket) -> None:
     application = get_wsgi_application()
     get_resolver().check()  # Imports every view now, so that the first request does not wait for it.
     gc.freeze()  # A full collection that walked every imported module would stall an edit for over 100 ms.
+    sys.setswitchinterval(0.0005)  # After each query a thread waits this long for a busy one to let go.
     # Behind TLS there is a proxy, which names the browser's address. Wrong passwords are counted by it.
     proxy: dict[str, Any] = {"url_scheme": "https", "trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-for"}}
     server = create_server(

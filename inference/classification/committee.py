@@ -53,7 +53,7 @@ class Specimens:
 
     def read_by(self, networks: Sequence[Classifier]) -> Readings:
         reader = Reader(networks, self.stain, self.usual_length)
-        return Readings.fused([reader.read(self.axes), reader.read(self.axes, backwards=True)])
+        return reader.confirm(self.axes, reader.read(self.axes))
 
 
 class Committee:

@@ -83,14 +83,15 @@ class Reader:
             opinions.append(Readings(classes.numpy(), whole.numpy(), rearranged.numpy(), along))
         return Readings.fused(opinions)
 
-    def confirm(self, axes: Floats, readings: Readings) -> Readings:
+    def confirm(self, axes: Sequence[Floats] | Floats, readings: Readings) -> Readings:
         """These readings, with a second opinion of those that leave any doubt."""
         unsure = np.flatnonzero((readings.clear < PLAIN) | (readings.rearranged > PLAINLY_NORMAL))
         if not len(unsure):
             return readings
         rows = np.arange(len(axes))
         rows[unsure] = len(axes) + np.arange(len(unsure))
-        return (readings + Readings.fused([readings[unsure], self.read(axes[unsure], backwards=True)]))[rows]
+        second = self.read([axes[index] for index in unsure], backwards=True)
+        return (readings + Readings.fused([readings[unsure], second]))[rows]
 
 
 def usual_length(axes: Sequence[Floats]) -> float:
