@@ -10,7 +10,7 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from scipy.cluster.hierarchy import DisjointSet
+import scipy
 
 from inference.errors import InputError
 
@@ -94,7 +94,7 @@ def split(units: Sequence[Unit], plan: Plan) -> Split:
 
 def groups(units: Sequence[Unit]) -> list[list[int]]:
     """The indexes of units that are linked by a chain of shared keys."""
-    linked = DisjointSet(range(len(units)))
+    linked = scipy.cluster.hierarchy.DisjointSet(range(len(units)))
     first: dict[Hashable, int] = {}
     for index, unit in enumerate(units):
         for key in unit.keys:

@@ -57,7 +57,8 @@ def database(folder: Path) -> dict[str, Any]:
     if config["ENGINE"].endswith("sqlite3"):
         # WAL lets readers run beside the writer. IMMEDIATE makes writers queue, where they would otherwise fail.
         # secure_delete overwrites what is deleted, such as an erased patient's name.
-        pragmas = "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON"
+        # Each thread has a cache of its own, and the system caches the file anyway.
+        pragmas = "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; PRAGMA cache_size=-400"
         config["OPTIONS"] = {"init_command": pragmas, "transaction_mode": "IMMEDIATE", "timeout": 30}
     else:
         config["OPTIONS"] = {"connect_timeout": 5} | config.get("OPTIONS", {})

@@ -41,12 +41,13 @@ def crop_picture(crop: Crop) -> bytes:
 
 def of_class(selection: Selection, label: str, offset: int, limit: int) -> Json:
     """Cell by cell, so that neighbouring pictures are cut from one decoded image; loose crops come last."""
-    cells = sorted(selection.cells().filter(OUTLINED).values_list("pk", "class_counts"))
-    counts = census.class_counts(stored for _, stored in cells)[:, LABELS.index(label)].astype(int)
+    cells, table = census.class_counts(selection.cells().filter(OUTLINED), "pk")
+    order = cells.argsort()
+    counts = table[order, LABELS.index(label)].astype(int)
     before, total = counts.cumsum() - counts, int(counts.sum())
     shown = np.flatnonzero((counts > 0) & (before + counts > offset) & (before < offset + limit))
     rows = Chromosome.objects.filter(
-        Q(chosen_label=label) | Q(chosen_label="", suggested_label=label), cell__in=[cells[i][0] for i in shown]
+        Q(chosen_label=label) | Q(chosen_label="", suggested_label=label), cell__in=cells[order[shown]].tolist()
     )
     keys = list(rows.order_by("cell_id", "name").values_list("pk", flat=True))
     tiles = list(_tiles(keys[offset - before[shown[0]] :][:limit] if keys else []).values())

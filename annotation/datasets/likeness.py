@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from scipy.cluster.hierarchy import DisjointSet
+import scipy
 
 from annotation.datasets.labels import Label
 from inference import duplicates
@@ -34,7 +34,7 @@ def layout_of(labels: Sequence[Label]) -> duplicates.Signature:
 
 def duplicate_sets(found: Sequence[Likeness]) -> list[list[int]]:
     """The indexes of those that show the same thing: with the same pixels, or nearly."""
-    linked = DisjointSet()
+    linked = scipy.cluster.hierarchy.DisjointSet()
     for pair in chain(_exact_pairs(found), _near_pairs(found)):
         for index in pair:
             linked.add(index)

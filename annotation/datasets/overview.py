@@ -23,24 +23,23 @@ def class_counts(counts: Counter[str]) -> list[Json]:
 
 def summary(selection: Selection) -> Json:
     cells, crops = selection.cells(), selection.crops()
-    rows = list(cells.values_list("case", "class_counts"))
-    totals = census.class_counts(counts for _, counts in rows).sum(axis=0).tolist()
-    classes = Counter(dict(zip(LABELS, totals, strict=True)))
+    owners, counts = census.class_counts(cells, "case")
+    classes = Counter(dict(zip(LABELS, counts.sum(axis=0).tolist(), strict=True)))
     loose = Counter(dict(crops.values_list("label").annotate(Count("pk"))))
-    waiting = sum(not counts for _, counts in rows)
+    waiting = int((~counts.any(axis=1)).sum())
     if waiting:
         classes.update(label["label"] for _, labels in waiting_labels(cells) for label in labels)
-    accepted = len(rows) if selection.criteria.review == Review.ACCEPTED else cells.filter(ACCEPTED).count()
-    sizes = Counter(case for case, _ in rows)
+    accepted = len(owners) if selection.criteria.review == Review.ACCEPTED else cells.filter(ACCEPTED).count()
+    sizes = Counter(owners.tolist())
     cases = sizes.keys() | set(crops.exclude(group__case=None).values_list("group__case", flat=True).distinct())
     return {
-        "cells": len(rows),
+        "cells": len(owners),
         "crops": loose.total(),
         "cases": len(cases),
         "chromosomes": classes.total() + loose.total(),
         "waiting": waiting,
         "unread": crops.filter(suggested_label="").count(),
-        "unreviewed": len(rows) - accepted + crops.filter(checked=False).count(),
+        "unreviewed": len(owners) - accepted + crops.filter(checked=False).count(),
         "classes": class_counts(classes + loose),
         "case_sizes": [{"cells": size, "cases": count} for size, count in sorted(Counter(sizes.values()).items())],
         "progress": _progress(selection),

@@ -1,11 +1,14 @@
 """A few bytes that sum up a cell's chromosomes, so that a page about 100,000 cells need not read their millions."""
 
+from array import array
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 import numpy as np
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 
+from annotation.cases.models import Cell
 from annotation.karyograms.state import Item
 from inference import duplicates
 from inference.karyotype import LABELS
@@ -24,9 +27,13 @@ def stored_layout(items: Collection[Item]) -> bytes:
     return np.round(127 * layout.view(np.float32)).astype(np.int8).tobytes()
 
 
-def class_counts(stored: Iterable[bytes | memoryview]) -> NDArray[np.uint16]:
-    """A row for each cell, and a column for each of `LABELS`."""
-    return np.frombuffer(b"".join(stored), _COUNT).reshape(-1, len(LABELS))
+def class_counts(cells: QuerySet[Cell], key: str) -> tuple[NDArray[np.int64], NDArray[np.uint16]]:
+    """A column of each cell, and its count of each of `LABELS`. Arrays, which take far less memory."""
+    keys, counts, none = array("q"), bytearray(), bytes(_COUNT.itemsize * len(LABELS))
+    for value, stored in cells.values_list(key, "class_counts").iterator():
+        keys.append(value)
+        counts += stored or none
+    return np.frombuffer(keys, np.int64), np.frombuffer(counts, _COUNT).reshape(-1, len(LABELS))
 
 
 def layout(stored: bytes | memoryview) -> duplicates.Signature:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 from pycocotools import mask as coco_masks
-from scipy.spatial import KDTree
 
 from inference.formats.rle import Rle
 from inference.masks import Mask
@@ -34,7 +34,7 @@ def joined(rings: Sequence[Polygon]) -> Polygon:
     """One polygon that visits every ring, there and back along seams that enclose nothing."""
     whole = rings[0]
     for ring in rings[1:]:
-        distances, nearest = KDTree(whole).query(ring)
+        distances, nearest = scipy.spatial.KDTree(whole).query(ring)
         entry = int(distances.argmin())
         leave = nearest[entry]
         whole = np.concatenate([whole[: leave + 1], ring[entry:], ring[: entry + 1], whole[leave:]])

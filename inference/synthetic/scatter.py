@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from inference.arrays import Bools, Floats
 from inference.geometry import length, points_along
@@ -55,7 +55,7 @@ def _pose(
     rng: np.random.Generator, core: np.ndarray, taken: np.ndarray, contact: Contact, radii: tuple[float, float]
 ) -> tuple[complex, complex]:
     """A turn and a shift that give `core` this contact with the points `taken`. The oval grows until one does."""
-    tree = KDTree(_xy(taken))
+    tree = scipy.spatial.KDTree(_xy(taken))
     count, room = _POSES_AT_ONCE, 1.0
     while True:
         turns = np.exp(2j * np.pi * rng.random(count))
