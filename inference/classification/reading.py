@@ -90,7 +90,7 @@ class Reader:
             return readings
         rows = np.arange(len(axes))
         rows[unsure] = len(axes) + np.arange(len(unsure))
-        second = self.read([axes[index] for index in unsure], backwards=True)
+        second = self.read([axes[index] for index in unsure.tolist()], backwards=True)
         return (readings + Readings.fused([readings[unsure], second]))[rows]
 
 

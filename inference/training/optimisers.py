@@ -82,7 +82,7 @@ def _orthogonal(matrix: Tensor) -> Tensor:
     """
     if matrix.shape[0] > matrix.shape[1]:
         return _orthogonal(matrix.T).T
-    near = (matrix / matrix.norm().clamp_min(1e-7)).to(best_precision(matrix.device))
+    near: Tensor = (matrix / matrix.norm().clamp_min(1e-7)).to(best_precision(matrix.device))
     for _ in range(5):
         square = near @ near.T
         near = near.addmm(square.addmm(square, square, beta=-4.775, alpha=2.0315), near, beta=3.4445)
