@@ -30,7 +30,7 @@ def evidence(axes: Floats, logits: Floats, readings: Readings, stain: Stain, usu
 
 def gains(signs: dict[str, Floats]) -> Floats:
     total = BASE + sum(WEIGHTS[name] * signs[name] for name in WEIGHTS)
-    # Bands of no known class lose against a rival, but never make a well-shaped object vanish: it may be a marker.
+    # An unknown class loses against a rival, but alone never drops a well-shaped object: it may be a marker.
     sound = (signs["shape"] > np.maximum(-1 - signs["whole"], 0)) & (signs["dark"] < 0.05) & (signs["edge"] == 0)
     return np.asarray(np.where(sound, np.maximum(total, 0.3 + 0.1 * signs["shape"]), total), np.float32)
 

@@ -97,7 +97,7 @@ class CellStrips:
             rows = self._rows(self.cell.axes[index], half_width, margin)
             lost = fused * CENTROMERES[CLASSES[self.cell.labels[index]]] * rng.uniform(0.6, 1.15)
             arms.append(rows[max(int(margin + lost * (len(rows) - 2 * margin)) - 2, 0) :])
-        rows, seam = _joined([arms[0][::-1], arms[1]]), len(arms[0]) - 2
+        rows, seam = joined([arms[0][::-1], arms[1]]), len(arms[0]) - 2
         if both and fused:
             return rows, _places(len(rows), seam, seam), (UNKNOWN, UNKNOWN, 1, 1)
         if both:
@@ -163,8 +163,8 @@ def _patched(rows: Floats, twin: Floats, margin: int, rng: np.random.Generator) 
     twin = np.asarray(cv2.resize(twin, rows.shape[::-1])[:, :: rng.choice([-1, 1])] * rng.uniform(0.9, 1.1), np.float32)
     start, end = np.sort(rng.integers(margin, max(len(rows) - margin, margin + 1), 2))
     if end - start < 8 or rng.random() < 0.6:
-        return _joined([rows[: end + 2], twin[end - 2 :]])
-    return _joined([rows[: start + 2], twin[start - 2 : end + 2], rows[end - 2 :]])
+        return joined([rows[: end + 2], twin[end - 2 :]])
+    return joined([rows[: start + 2], twin[start - 2 : end + 2], rows[end - 2 :]])
 
 
 def _rearranged(
@@ -178,19 +178,19 @@ def _rearranged(
     kind = rng.random()
     end = start + part
     if kind < 0.25:
-        return _joined([rows[: start + 2], rows[end - 2 :]]), 1 - part / span, (start, start)
+        return joined([rows[: start + 2], rows[end - 2 :]]), 1 - part / span, (start, start)
     if kind < 0.3:
-        return _joined([rows[: end + 2], rows[start - 2 :]]), span / (span + part), (start, end + part)
+        return joined([rows[: end + 2], rows[start - 2 :]]), span / (span + part), (start, end + part)
     if kind < 0.5 and part > 25:
-        return _joined([rows[: start + 2], rows[start - 2 : end + 2][::-1], rows[end - 2 :]]), 0.8, (start, end)
+        return joined([rows[: start + 2], rows[start - 2 : end + 2][::-1], rows[end - 2 :]]), 0.8, (start, end)
     gained = int(np.clip(rng.uniform(0.2, 0.7) * (len(other) - 2 * margin), 16, 70))
     lost = part if rng.random() < 0.6 else 6
     kept = max(span - lost, 8)
-    derived = _joined([rows[: margin + kept], other[-margin - gained :, :: rng.choice([-1, 1])]])
+    derived = joined([rows[: margin + kept], other[-margin - gained :, :: rng.choice([-1, 1])]])
     return derived, kept / max(span, kept + gained), (margin + kept, len(derived) - margin)
 
 
-def _joined(parts: list[Floats]) -> Floats:
+def joined(parts: list[Floats]) -> Floats:
     """The parts end to end, each fading into the next over four rows."""
     fade = np.linspace(0.2, 0.8, 4, dtype=np.float32)[:, None]
     rows = parts[0]

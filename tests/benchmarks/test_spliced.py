@@ -21,6 +21,7 @@ from inference.karyotype import ACROCENTRIC, CLASSES, CONFIDENT
 from inference.masks import Mask
 from inference.stain import EDGE, Stain
 from inference.synthetic import spread
+from inference.training.strips import joined
 
 LEAST_IOU = {"marker": 0.5, "ring": 0.5, "Robertsonian": 0.75, "derivative": 0.75}
 ACROSS = np.minimum((0.8 - np.abs(np.linspace(-0.8, 0.8, 26, dtype=np.float32))) / 0.15, 1)
@@ -32,11 +33,6 @@ def greys():
     return (spread(seed)[0] for seed in range(24))
 
 
-def joined(first, second):
-    fade = np.linspace(0.2, 0.8, 4, dtype=np.float32)[:, None]
-    return np.concatenate([first[:-4], first[-4:] * (1 - fade) + second[:4] * fade, second[4:]])
-
-
 def spliced(kind, stain, pair, rng):
     """The strip of the new chromosome, and those that it replaces."""
     width = stain.width
@@ -46,14 +42,14 @@ def spliced(kind, stain, pair, rng):
         for each, shape in zip(pair, shapes, strict=True)
     )
     if kind == "marker":
-        return joined(one[: int(rng.uniform(0.9, 1.6) * width)], one[-int(rng.uniform(0.9, 1.6) * width) :]), []
+        return joined([one[: int(rng.uniform(0.9, 1.6) * width)], one[-int(rng.uniform(0.9, 1.6) * width) :]]), []
     if kind == "ring":
         return one[len(one) // 5 : -len(one) // 5], []
     if kind == "derivative":
         kept, gained = int(len(one) * rng.uniform(0.6, 0.92)), int(len(other) * rng.uniform(0.25, 0.6))
-        return joined(one[:kept], other[-gained:]), pair[:1]
+        return joined([one[:kept], other[-gained:]]), pair[:1]
     cuts = [max(int(width / 4 + each.centromere * length(each.axis)) - 2, 0) for each in pair]
-    return joined(one[cuts[0] :][::-1], other[cuts[1] :]), pair
+    return joined([one[cuts[0] :][::-1], other[cuts[1] :]]), pair
 
 
 def path_for(kind, rows, width, rng):
