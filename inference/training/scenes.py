@@ -34,7 +34,7 @@ class Scenes:
 
     def draw(self, rng: np.random.Generator) -> Scene:
         cell = self.cells[rng.choice(len(self.cells), p=self.weights)]
-        real = cell.traced.mean() >= MOSTLY_TRACED and rng.random() < 0.9
+        real = cell.traced.mean() >= MOSTLY_TRACED and rng.random() < 0.85
         zoom = log_uniform(rng, 0.78, 1.3)
         scene = _crop(cell, zoom, real, rng)
         if self.donors and (not real or len(scene.axes) < 5 or rng.random() < 0.5):
@@ -73,7 +73,7 @@ def _paste(
     scene: Scene, donors: list[TrainingCell], count: int, width: float, real: bool, rng: np.random.Generator
 ) -> None:
     images = [donor.image() for donor in donors]
-    condensed = not real and rng.random() < 0.3
+    condensed = not real and rng.random() < 0.5
     stretch = rng.uniform(0.45, 0.8) if condensed else rng.uniform(0.9, 1.25)
     across = np.linspace(-0.8, 0.8, 26, dtype=np.float32)
     profile = np.minimum((0.8 - np.abs(across)) / 0.15, 1)

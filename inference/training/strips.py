@@ -59,7 +59,7 @@ class CellStrips:
             WIDTH * MARGIN * log_uniform(rng, 0.8, 1.3),
         )
         # A condensed chromosome is short for its width, and shows fewer bands and often both chromatids.
-        shrink = rng.uniform(0.5, 0.9) if rng.random() < 0.22 else 1.0
+        shrink = rng.uniform(0.5, 0.9) if rng.random() < 0.3 else 1.0
         margin /= shrink
         odd = np.full(PLACES, UNKNOWN, np.float32)
         kind = 1 if self.cell.loose else rng.random()  # Crops show nothing of how chromosomes lie in a spread.
