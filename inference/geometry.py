@@ -47,7 +47,9 @@ def points_along(axis: Floats, distances: ArrayLike) -> Floats:
 
 
 def point_at(axis: Floats, fraction: float) -> Floats:
-    return points_along(axis, fraction * length(axis))
+    """`fraction` is from 0 to 1."""
+    known = _distances(axis)
+    return np.array([np.interp(fraction * known[-1], known, values) for values in axis.T], np.float32)
 
 
 def resample(axis: Floats, count: int = AXIS_POINTS) -> Floats:

@@ -1,9 +1,7 @@
 """A version as a ZIP file in another tool's format, with pseudonyms in place of every name."""
 
 import csv
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
@@ -16,32 +14,47 @@ from django.utils.crypto import salted_hmac
 
 from annotation.datasets import cards, versions
 from annotation.datasets.labels import to_shape
-from annotation.datasets.models import Crop, Export
+from annotation.datasets.models import Crop, Export, Snapshot
 from annotation.datasets.progress import Progress
+from inference.errors import InputError
 from inference.formats.convert import write
-from inference.formats.records import Labelled, Record
+from inference.formats.records import Labelled, Record, Shape
 
 SPLIT_FILE = "split.csv"
 
 
-@dataclass(slots=True)
 class _StoredRecord(Record):
-    """Reads its image only when that is written, so that a version need not fit in memory."""
+    """Reads its labels and its image only when they are written, so that a version need not fit in memory."""
 
-    load: Callable[[], bytes] = bytes
+    def __init__(self, frozen: versions.Frozen, progress: Progress) -> None:
+        entry, self.source, self.progress = frozen.entry, frozen.image, progress
+        self.snapshot, self.places = entry.snapshot_id, entry.places
+        self.width, self.height, self.image, self.origin = frozen.image.width, frozen.image.height, b"", ""
+        name, self.extras = _described(frozen)
+        self.file_name = f"{entry.side or 'mixed'}/{name}.png"
+
+    @property
+    def shapes(self) -> list[Shape]:  # type: ignore[override]
+        stored = Snapshot.objects.filter(pk=self.snapshot).values_list("labels", flat=True).first()
+        if stored is None:
+            raise InputError("An image of this version was erased during the export. Export it again.")
+        shapes = [to_shape(label, self.width, self.height) for label in stored]
+        for shape, (side, fold) in zip(shapes, self.places, strict=False):
+            shape.extras |= {"split": side, "fold": fold}
+        self.progress.step()
+        return shapes
 
     def content(self) -> bytes:
-        return self.load()
+        self.progress.step()
+        return versions.png(self.source)
 
 
 def export(row: Export, progress: Progress) -> None:
     version = row.version
     content = versions.fingerprint(version)
-    progress.start(2 * versions.available(version).count())
-    records = []
-    for frozen in versions.read(version):
-        records.append(_record(frozen, progress))
-        progress.step()
+    entries = versions.available(version)
+    progress.start(2 * entries.count())
+    records: list[Record] = [_StoredRecord(frozen, progress) for frozen in versions.read(entries)]
     info = {"description": f"Karyo data set version {version.digest}", "leaks": (version.card or {})["leaks"]}
     with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
         folder, archive = Path(scratch, "export"), Path(scratch, "export.zip")
@@ -63,7 +76,8 @@ def _pseudonym(prefix: str, lab_id: int, key: object) -> str:
     return prefix + salted_hmac("karyo.pseudonym", f"{lab_id} {prefix} {key}", algorithm="sha256").hexdigest()[:12]
 
 
-def _record(frozen: versions.Frozen, progress: Progress) -> Record:
+def _described(frozen: versions.Frozen) -> tuple[str, dict[str, object]]:
+    """Its name, and its further fields."""
     entry, image = frozen.entry, frozen.image
     name = _pseudonym("i", entry.lab_id, entry.key)
     extras: dict[str, object] = {"reviewed": frozen.checked}
@@ -76,22 +90,9 @@ def _record(frozen: versions.Frozen, progress: Progress) -> Record:
             extras["cell"] = _pseudonym("c", entry.lab_id, entry.karyotype_key)
     else:
         extras["abnormal"] = entry.abnormal
-    shapes = [to_shape(label, image.width, image.height) for label in frozen.labels]
     if entry.side:
         extras |= {"split": entry.side, "fold": entry.fold}
-    else:
-        for shape, place in zip(shapes, frozen.places, strict=True):
-            shape.extras |= {"split": place.side, "fold": place.fold}
-    # Without its labels, so that each image's stored labels can be freed.
-    load = partial(_png, versions.Frozen(entry, image, frozen.checked, []), progress)
-    entry.snapshot = None
-    file_name = f"{entry.side or 'mixed'}/{name}.png"
-    return _StoredRecord(file_name, image.width, image.height, shapes, extras, image=b"", load=load)
-
-
-def _png(frozen: versions.Frozen, progress: Progress) -> bytes:
-    progress.step()
-    return frozen.png()
+    return name, extras
 
 
 def _write_split(records: Iterable[Record], path: Path) -> None:

@@ -1,6 +1,7 @@
 """One labelled chromosome as JSON: the form in which imports and versions store it."""
 
 from base64 import b64decode, b64encode
+from math import isfinite
 from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
@@ -32,9 +33,13 @@ def ends_of(label: Label) -> Floats | None:
     return np.array(label["points"][:2], np.float32) if "points" in label else None
 
 
-def from_shape(shape: Shape, record: Record, margin: float, checked: bool) -> Label:
+def from_record(record: Record, margin: float, checked: bool) -> list[Label]:
     """`margin` is how far outside its chromosome the source draws a box."""
-    mask = shape.mask(record.width, record.height)
+    shapes = zip(record.shapes, record.masks(), strict=True)
+    return [_from_shape(shape, mask, record, margin, checked) for shape, mask in shapes]
+
+
+def _from_shape(shape: Shape, mask: Mask | None, record: Record, margin: float, checked: bool) -> Label:
     if mask is not None and mask.area:
         by_person = checked and shape.extras.get("mask_by") != "model"
         label = Label(label=shape.label, box=list(mask.box), mask=b64encode(mask.to_bytes()).decode())
@@ -43,10 +48,10 @@ def from_shape(shape: Shape, record: Record, margin: float, checked: bool) -> La
         left, across = _span(shape.box[0], shape.box[2], margin, record.width)
         top, down = _span(shape.box[1], shape.box[3], margin, record.height)
         label = Label(label=shape.label, box=[left, top, across, down])
-    points = np.array(shape.extras.get("keypoints") or (), float).reshape(-1, 3)
+    points = np.array(shape.extras.get("keypoints") or (), float).reshape(-1, 3).tolist()
     # Other sets mean other things by their keypoints.
-    if len(points) in (2, 3) and (points[:, 2] > 0).all() and np.isfinite(points).all():
-        label["points"] = points[:, :2].tolist()
+    if len(points) in (2, 3) and all(seen > 0 and isfinite(x + y) for x, y, seen in points):
+        label["points"] = [point[:2] for point in points]
     if shape.extras.get("rearranged"):
         label["rearranged"] = True
     return label

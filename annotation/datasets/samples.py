@@ -14,7 +14,7 @@ from annotation.datasets.labels import Label, from_item, imported_name
 from annotation.datasets.likeness import Likeness, layout_of
 from annotation.datasets.progress import batches
 from annotation.datasets.selection import ACCEPTED, Selection
-from annotation.karyograms import store
+from annotation.karyograms import census, store
 from annotation.karyograms.models import Chromosome
 from inference.karyotype import CLASSES
 
@@ -65,7 +65,9 @@ def read(selection: Selection) -> Iterator[tuple[Sample, list[Label]]]:
 
 
 def _cells(cells: QuerySet[Cell]) -> Iterator[tuple[Sample, list[Label]]]:
-    rows = cells.order_by("pk").annotate(stamp=F("karyogram__stamp"), patient=F("case__patient"))
+    rows = cells.order_by("pk").annotate(
+        stamp=F("karyogram__stamp"), patient=F("case__patient"), layout=F("karyogram__layout")
+    )
     # An edit between the queries could pass off a changed cell as accepted, so read until none came between.
     while True:
         found = list(rows.select_related("imported"))
@@ -95,7 +97,7 @@ def _cells(cells: QuerySet[Cell]) -> Iterator[tuple[Sample, list[Label]]]:
             abnormal=marked or Counter(classes) not in _NORMAL,
             classes=classes,
             kind="",
-            signature=layout_of(labels),
+            signature=census.layout(cell.layout) if cell.layout else layout_of(labels),
             digest=_digest(cell.pixel_hash, checked, labels),
         )
         yield sample, labels

@@ -2,7 +2,7 @@ import io
 from typing import Any
 
 from django.core.files.storage import default_storage
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -30,7 +30,7 @@ def _version(form: dict[str, Any], member: Member) -> Version:
 
 def _calls(run: Run) -> QuerySet[Call]:
     """Without those whose image has been erased or barred."""
-    calls = run.calls.filter(entry__in=versions.available(run.version)).order_by("pk")
+    calls = run.calls.filter(Exists(versions.available(run.version).filter(pk=OuterRef("entry")))).order_by("pk")
     return calls.select_related("entry__snapshot__cell__case", "entry__snapshot__crop")
 
 

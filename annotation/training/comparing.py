@@ -69,5 +69,5 @@ def _unseen(version: Version, learnt: Set[str]) -> list[Example]:
         if size < MOST_CHROMOSOMES:
             chosen.update(keys)
             size += 46 if keys[0].startswith("cell:") else len(keys)
-    found = [examples.example_of(frozen) for frozen in versions.read(version) if frozen.entry.key in chosen]
+    found = [examples.example_of(frozen) for frozen in versions.read(entries.filter(key__in=chosen))]
     return [replace(each, places=[Place(TEST, None)] * len(each.places)) for each in found]

@@ -4,14 +4,13 @@ import io
 from base64 import b64encode
 
 import numpy as np
-from django.db.models import Q
 from PIL import Image
 
 from annotation.cases.models import Cell
 from annotation.datasets import versions
 from annotation.datasets.gallery import crop_picture
 from annotation.datasets.labels import mask_of
-from annotation.datasets.models import Snapshot, Version
+from annotation.datasets.models import Crop, Snapshot, Version
 from annotation.karyograms import pixels
 from inference import cutouts
 from inference.arrays import Bytes
@@ -45,9 +44,10 @@ def labelled(snapshot: Snapshot, position: int) -> bytes:
 def transforms(version: Version, label: str, seed: int) -> list[dict[str, str]]:
     """The seed picks the chromosome, and makes the transforms' own draws."""
     rng = np.random.default_rng(seed)
-    entries = versions.available(version).filter(Q(snapshot__crop=None) | Q(snapshot__crop__label=label))
-    for key in rng.permutation(list(entries.order_by("pk").values_list("pk", flat=True)))[:TRIES]:
-        entry = entries.select_related("snapshot__cell", "snapshot__crop").get(pk=key)
+    other_crops = Snapshot.objects.filter(crop__in=Crop.objects.filter(lab_id=version.lab_id).exclude(label=label))
+    keys = versions.available(version).exclude(snapshot__in=other_crops).order_by("pk").values_list("pk", flat=True)
+    for place in rng.permutation(keys.count())[:TRIES].tolist():
+        entry = version.entries.select_related("snapshot__cell", "snapshot__crop").get(pk=keys[place])
         snapshot = entry.snapshot
         assert snapshot
         if not (found := [each for each in snapshot.labels if each["label"] == label]):

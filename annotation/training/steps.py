@@ -72,7 +72,7 @@ class _Work:
     def _corpus(self) -> Corpus:
         run = self.step.run
         self._save(preparing=0, cores=torch.get_num_threads(), gpu=best_device().type == "cuda")
-        examples = [example_of(frozen) for frozen in versions.read(run.version)]
+        examples = [example_of(frozen) for frozen in versions.read(versions.available(run.version))]
         _require_unchanged(run)
         # Every fold is checked before the first network trains, and not hours later.
         for fold in run.steps.filter(task=Task.ASSEMBLE, done=False).values_list("fold", flat=True):

@@ -9,7 +9,7 @@ import numpy as np
 
 from inference.errors import InputError
 from inference.formats.records import Labelled, Problems, Record, Shape, plain
-from inference.formats.rle import Rle
+from inference.formats.rle import Rle, faults
 from inference.karyotype import LABELS
 
 FILE_NAME = "annotations.json"
@@ -17,6 +17,7 @@ KEYPOINTS = ("p_end", "q_end", "centromere")
 
 _IMAGE_FIELDS = {"id", "file_name", "width", "height", "license"}
 _ANNOTATION_FIELDS = {"id", "image_id", "category_id", "bbox", "segmentation"}
+_CHECKED_AT_ONCE = 100
 
 
 def write(labelled: Labelled, folder: Path) -> None:
@@ -26,20 +27,20 @@ def write(labelled: Labelled, folder: Path) -> None:
         {"id": number, "file_name": each.file_name, "width": each.width, "height": each.height, **each.extras}
         for number, each in records
     ]
-    given = (len(shape.extras.get("keypoints") or ()) // 3 for _, record in records for shape in record.shapes)
-    points = KEYPOINTS[: max(given, default=len(KEYPOINTS))]
-    categories = [
-        {"id": number, "name": label, "supercategory": "chromosome", "keypoints": points, "skeleton": []}
-        for number, label in enumerate(LABELS, 1)
-    ]
     shapes = ((image_id, record, shape) for image_id, record in records for shape in record.shapes)
     encode = json.JSONEncoder(separators=(",", ":")).encode
+    points = 0
     aside = folder / f".{FILE_NAME}.part"
     with aside.open("w", encoding="ascii") as file:
         # The annotations go one by one, so that a large set is not in memory twice.
         file.write(f'{{"info":{encode(labelled.info)},"images":{encode(images)},"annotations":[')
         for number, (image_id, record, shape) in enumerate(shapes, 1):
             file.write("," * (number > 1) + encode({"id": number, "image_id": image_id, **_annotation(shape, record)}))
+            points = max(points, len(shape.extras.get("keypoints") or ()) // 3)
+        categories = [
+            {"id": key, "name": label, "supercategory": "chromosome", "keypoints": KEYPOINTS[:points], "skeleton": []}
+            for key, label in enumerate(LABELS, 1)
+        ]
         file.write(f'],"categories":{encode(categories)}}}')
     aside.replace(folder / FILE_NAME)
 
@@ -72,6 +73,8 @@ def parse(document: dict[str, Any], origin: str, problems: Problems) -> Labelled
             size = int(image.get("width") or 0), int(image.get("height") or 0)
             records[str(image["id"])] = Record(str(image["file_name"]), *size, extras=extras, origin=origin)
     waiting = deque(document.pop("annotations"))
+    rles: list[Rle] = []
+    numbers: list[int] = []
     for number in range(1, len(waiting) + 1):
         annotation = waiting.popleft()
         with problems.at(f"{origin}, annotation {number}"):
@@ -80,7 +83,13 @@ def parse(document: dict[str, Any], origin: str, problems: Problems) -> Labelled
                 raise InputError(f"No image has the id {image_id}.")
             if category_id not in names:
                 raise InputError(f"No category has the id {category_id}.")
-            records[image_id].shapes.append(_shape(annotation, names[category_id]))
+            records[image_id].shapes.append(shape := _shape(annotation, names[category_id]))
+            if isinstance(shape.outline, Rle):
+                rles.append(shape.outline)
+                numbers.append(number)
+    for first in range(0, len(rles), _CHECKED_AT_ONCE):
+        for index, cause in faults(rles[first : first + _CHECKED_AT_ONCE]):
+            problems.add(f"{origin}, annotation {numbers[first + index]}", cause)
     return Labelled(list(records.values()), dict(document.get("info") or {}), list(names.values()))
 
 
@@ -89,8 +98,6 @@ def _shape(annotation: dict[str, Any], label: str) -> Shape:
     if isinstance(given, dict):
         (height, width), counts = map(int, given["size"]), given["counts"]
         rle = Rle(counts, width, height) if isinstance(counts, str) else Rle.from_runs(counts, width, height)
-        if len(rle.runs()) < 2:
-            raise InputError("Its mask is empty.")
         shape = Shape(label, annotation.get("bbox") or rle.mask().box, rle)
     elif given and any(given):
         shape = Shape.outlined(label, [np.array(polygon, float).reshape(-1, 2) for polygon in given if polygon])

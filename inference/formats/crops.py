@@ -75,11 +75,12 @@ def write(labelled: Labelled, folder: Path) -> None:
             raise InputError(f"{record.origin}: The image {record.file_name} is missing, so nothing can be cut out.")
         path = relative(record.file_name)
         stem = path.stem if stems[path.stem.casefold()] == 1 else str(path.with_suffix("")).replace("/", "_")
-        if record.extras.get("crop") and len(record.shapes) == 1:
+        shapes = record.shapes
+        if record.extras.get("crop") and len(shapes) == 1:
             cell, files = record.extras.get("cell", ""), [(path.name, record.content())]
         else:
-            cell, files = record.file_name, [(f"{stem}_{n}.png", png) for n, png in enumerate(_cut(record), 1)]
-        for shape, (name, content) in zip(record.shapes, files, strict=True):
+            cell, files = record.file_name, [(f"{stem}_{n}.png", png) for n, png in enumerate(_cut(record, shapes), 1)]
+        for shape, (name, content) in zip(shapes, files, strict=True):
             created(folder / shape.label / name).write_bytes(content)
             known = record.extras | shape.extras
             further = [str(known.get(key) or "") for key in ("case", *_CARRIED)]
@@ -87,14 +88,14 @@ def write(labelled: Labelled, folder: Path) -> None:
     write_csv(created(folder / MANIFEST), rows, "utf-8-sig")
 
 
-def _cut(record: Record) -> Iterator[bytes]:
+def _cut(record: Record, shapes: list[Shape]) -> Iterator[bytes]:
     """Each object as an 8-bit PNG. If it has an outline, all else is painted in the slide's shade."""
     try:
         view = images.display(images.read(io.BytesIO(record.content())))
     except InputError as error:
         raise InputError(f"{record.file_name}: {error}") from error
     slide, whole = np.median(view[::4, ::4]).astype(np.uint8), (0, 0, record.width, record.height)
-    for shape in record.shapes:
+    for shape in shapes:
         x, y, width, height = shape.box
         box = math.floor(x), math.floor(y), math.ceil(x + width) - math.floor(x), math.ceil(y + height) - math.floor(y)
         mask = shape.mask(record.width, record.height)

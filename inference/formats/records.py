@@ -13,7 +13,7 @@ import numpy as np
 
 from inference.errors import InputError
 from inference.formats.polygons import Polygon, filled, traced
-from inference.formats.rle import Rle
+from inference.formats.rle import Rle, masks
 from inference.geometry import point_at
 from inference.karyotype import Chromosome
 from inference.masks import Mask
@@ -78,6 +78,12 @@ class Record:
     """The image file or its content, if it is at hand."""
     origin: str = ""
     """The file that holds its labels, for messages."""
+
+    def masks(self) -> Iterator[Mask | None]:
+        """That of each shape."""
+        decoded = masks([shape.outline for shape in self.shapes if isinstance(shape.outline, Rle)])
+        for shape in self.shapes:
+            yield next(decoded) if isinstance(shape.outline, Rle) else shape.mask(self.width, self.height)
 
     def content(self) -> bytes:
         return self.image.read_bytes() if isinstance(self.image, Path) else self.image or b""

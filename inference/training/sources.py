@@ -13,7 +13,8 @@ from inference import duplicates, images
 from inference.arrays import Floats
 from inference.errors import InputError
 from inference.formats.records import Labelled as LabelledSet
-from inference.formats.records import Record, Shape
+from inference.formats.records import Shape
+from inference.masks import Mask
 from inference.splits import TRAIN, Place, Plan, Unit, split
 from inference.synthetic import Style, png, spread
 from inference.training.examples import Example, Labelled
@@ -33,7 +34,7 @@ def of_set(labelled: LabelledSet, source: str) -> list[Example]:
             name=record.file_name,
             digest=hashlib.sha256(record.content()).hexdigest(),
             grey=partial(_grey, record.image),
-            chromosomes=[_labelled(shape, record, margin) for shape in record.shapes],
+            chromosomes=[_labelled(*pair, margin) for pair in zip(record.shapes, record.masks(), strict=True)],
             places=[ALL_LEARNT] * len(record.shapes),
             case=str(record.extras.get("case") or record.extras.get("cell") or ""),
             cell=str(record.extras.get("cell") or record.extras.get("case") or ""),
@@ -50,11 +51,10 @@ def _grey(image: Path | bytes) -> Floats:
     return images.read(image if isinstance(image, Path) else io.BytesIO(image))
 
 
-def _labelled(shape: Shape, record: Record, margin: float) -> Labelled:
+def _labelled(shape: Shape, mask: Mask | None, margin: float) -> Labelled:
     x, y, width, height = shape.box
     points = np.array(shape.extras.get("keypoints") or (), np.float32).reshape(-1, 3)[:2]
     inset = min(margin, width / 4, height / 4)
-    mask = shape.mask(record.width, record.height)
     return Labelled(
         shape.label,
         (x + inset, y + inset, width - 2 * inset, height - 2 * inset),

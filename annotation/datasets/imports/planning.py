@@ -1,7 +1,6 @@
 """What an import would add. The preview and the import itself both follow this one reading of the files."""
 
 import hashlib
-import json
 import posixpath
 import re
 from collections import Counter
@@ -10,10 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import orjson
+
 from annotation.cases.models import Case, Cell
 from annotation.datasets.imports import staging
 from annotation.datasets.imports.options import CaseRule, Options
-from annotation.datasets.labels import Label, from_shape
+from annotation.datasets.labels import Label, from_record
 from annotation.datasets.models import Crop, Import, ImportKind
 from annotation.karyograms.fields import MAX_CHROMOSOMES
 from inference import images
@@ -45,14 +46,14 @@ class Planned:
     """Without its shapes, which `labels` replaces."""
     case: str
     """Blank if it is unknown."""
-    packed: str = "[]"
+    packed: bytes = b"[]"
     """The labels as JSON, in which those of 10,000 cells take a tenth of the memory."""
     checked: bool = True
     sheet: Path | None = None
 
     @property
     def labels(self) -> list[Label]:
-        labels: list[Label] = json.loads(self.packed)
+        labels: list[Label] = orjson.loads(self.packed)
         return labels
 
     @property
@@ -164,9 +165,9 @@ def _planned(record: Record, options: Options, margin: float, class_folders: Con
     checked = options.checked and not predicted
     names = (record.extras.get(key) for key in (("case", "cell") if record.extras.get("crop") else ("case",)))
     given = next((str(name) for name in names if name not in (None, "")), "")
-    labels = [from_shape(shape, record, margin, checked) for shape in record.shapes]
+    labels = from_record(record, margin, checked)
     record.shapes = []
-    planned = Planned(record, _case(record.file_name, given, options, class_folders), json.dumps(labels), checked)
+    planned = Planned(record, _case(record.file_name, given, options, class_folders), orjson.dumps(labels), checked)
     if planned.is_crop and record.width * record.height > MAX_CROP_PIXELS:
         raise InputError("It is over a megapixel, which is too large for a single chromosome.")
     return planned

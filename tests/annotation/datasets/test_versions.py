@@ -179,7 +179,7 @@ def test_erasing_or_barring_a_case_leaves_a_hash_and_an_incomplete_version(curat
     files = curator.export(version, "voc")
     assert sum(name.endswith(".png") for name in files) == 1
     assert b"Incomplete" in files["README.md"]
-    (frozen,) = versions.read(Version.objects.get())
+    (frozen,) = versions.read(versions.available(Version.objects.get()))
     assert (frozen.image, frozen.grey().shape) == (Cell.objects.latest("pk"), spread(2)[0].shape)
 
 
