@@ -1,84 +1,116 @@
-"""Every GET of the API, an edit, the pages and the commands, in labs of 1,000 and 100,000 cells with their chromosomes.
+"""Every request of the API, the pages, the jobs and the commands, in labs of 1,000 and 100,000 cells.
 
     make bench ARGS=tests/benchmarks/test_scale.py
 
-KARYO_BENCH_CELLS=200,1000 sets other sizes. One case of 20 synthetic cells is uploaded and accepted, and the database
-copies its rows. The copies have no files, so the backup times rows alone. SQLite and Linux only.
+KARYO_BENCH_CELLS=1000,5000 sets other sizes, from 1,000. SQLite and Linux only.
 """
 
 import os
 import re
 import statistics
 import time
+from collections import defaultdict
+from contextlib import contextmanager
 from pathlib import Path
-from urllib.error import HTTPError
 
 import pytest
 
-from tests.benchmarks.rows import COPY
-from tests.browser.cells import slide
+from tests.benchmarks import large_lab
+from tests.benchmarks.writes import write_everything
 from tests.browser.chromium import chromium, sign_in
-from tests.browser.seeding import accept, seeder
-from tests.server import Server, Worker, karyo
-from tests.system.lab import edit
+from tests.server import PASSWORD, Client, Server, Worker, karyo
 
 SIZES = [int(size) for size in os.environ.get("KARYO_BENCH_CELLS", "1000,100000").split(",")]
 REPEATS, SECONDS_A_ROUTE = 20, 4
-WITH_A_ROW = ("cases", "cells", "patients", "datasets")
+MOST_EXPORTED = 5000
+"""Each cell's picture is first made and stored, which would take an hour at the large size."""
 PAGES = [
     *("", "cases/1", "cases/1/review", "cases/1/compare", "cells/1", "inbox", "dashboard", "datasets", "datasets/1"),
     *(f"datasets/1/{tab}" for tab in ("gallery", "mislabelled", "versions")),
     *("training", "models", "reporting", "audit", "members", "system", "tokens"),
+    *("versions/2", "imports/1", "runs/1", "models/2", "training/transforms"),
 ]
 # From the start of a fresh load to the last answer of the API, pictures apart.
 LOADED = """() => Math.max(...performance.getEntriesByType("resource")
   .filter((each) => each.initiatorType === "fetch").map((each) => each.responseEnd))"""
 
-FILL = """
-with transaction.atomic():
-    Job.objects.update(state="done")
-    Case.objects.update(synthetic=False)
-    copy(Patient, COPIES, id="id + n", identifier="'MRN-' || n", name="'Patient ' || n")
-    copy(Case, COPIES, id="id + n", patient_id="patient_id + n", accession="'BM-' || n")
-    copy(Cell, COPIES, id="id + 20 * n", case_id="case_id + n", file_hash=DIGEST, pixel_hash=DIGEST)
-    for model in (Karyogram, Chromosome, Edit):
-        copy(model, COPIES, cell_id="cell_id + 20 * n", layout="randomblob(44)")
-"""
+
+def peak(command):
+    """The most memory that its process has taken, in MB."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{command.process.pid}/status").read_text())[1]) // 1000
 
 
-def fill(server, cells):
-    client = server.admin()
-    with seeder(server) as seed:
-        for cell in seed([slide(number).found() for number in range(20)]):
-            accept(client, cell)
-    copied = karyo(server.data_dir, "manage", "shell", "-c", f"COPIES = {cells // 20 - 1}{COPY}{FILL}")
-    assert copied.returncode == 0, copied.stderr
-    assert client.get("/api/cases/")["count"] == cells // 20
-    client.post("/api/datasets/", {"name": "All"})
+class TimedClient(Client):
+    """Adds the time of each request to `times`, under its method and route."""
 
+    def __init__(self, url, routes, times):
+        super().__init__(url)
+        self.routes, self.times = sorted(routes, key=lambda route: route.count("{")), times
 
-def peak(server):
-    """The most memory that the web process has taken, in MB."""
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1]) // 1000
-
-
-def timed(server, call):
-    times, before = [], peak(server)
-    while len(times) < REPEATS and sum(times) < SECONDS_A_ROUTE:
+    def request(self, method, path, *body):
+        address, _, query = path.partition("?")
+        route = next(each for each in self.routes if re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", each), address))
         start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return sorted(times)[round(0.95 * (len(times) - 1))], statistics.median(times), peak(server) - before
+        answer = super().request(method, path, *body)
+        self.times[method, route, query].append(time.perf_counter() - start)
+        return answer
 
 
-def addresses(client):
+def addresses(client, paths):
     name = client.get("/api/cells/1/karyogram/")["chromosomes"][0]["id"]
-    for path, operations in client.get("/api/schema/")["paths"].items():
-        if "get" in operations and ("{" not in path or path.split("/")[2] in WITH_A_ROW):
-            wanted = {each["name"] for each in operations["get"].get("parameters", [])}
-            yield re.sub(r"\{\w+\}", "1", path.replace("{name}", name)) + "?label=1" * ("label" in wanted)
+    query = {"label": 1, "chromosome": 1, "true": 1, "predicted": 1, "step": 1, "earlier": 3, "text": "del(5)(q13q33)"}
+    call = client.get("/api/runs/1/calls/?true=1&predicted=1")["results"][0]["id"]
+    for path, operations in paths.items():
+        if "get" in operations and "{number}" not in path:
+            wanted = [each["name"] for each in operations["get"].get("parameters", []) if each["name"] in query]
+            key = 2 if path.startswith(("/api/versions/", "/api/models/")) else 1
+            address = path.format(id=key, name=name, call=call, level=550)
+            yield address + "?" * bool(wanted) + "&".join(f"{each}={query[each]}" for each in wanted)
     yield "/api/cases/?search=patient+7"
     yield "/api/datasets/1/gallery/?disputed=true"
+
+
+def time_requests(server):
+    paths, times = server.admin().get("/api/schema/")["paths"], defaultdict(list)
+    admin, other = (TimedClient(server.url, paths, times) for _ in range(2))
+    admin.post("/api/session/", {"username": "admin", "password": PASSWORD})
+    for url in addresses(server.admin(), paths):
+        start = time.monotonic()
+        for _ in range(REPEATS):
+            if time.monotonic() < start + SECONDS_A_ROUTE:
+                admin.get(url)
+    for n in range(large_lab.ROUNDS):
+        write_everything(admin, other, server.data_dir / "karyo.sqlite3", n)
+        admin.get(f"/api/cases/{30 + n}/reports/1.pdf")
+    print("\n| Request | Samples | 95th percentile, ms | Median, ms |\n|---|---|---|---|")
+    rows = [(sorted(each)[round(0.95 * (len(each) - 1))], name, each) for name, each in times.items()]
+    for slow, name, each in sorted(rows, reverse=True):
+        print(f"| {' '.join(name)} | {len(each)} | {slow * 1000:.0f} | {statistics.median(each) * 1000:.0f} |")
+    untimed = {(method.upper(), path) for path in paths for method in paths[path]} - {name[:2] for name in times}
+    assert untimed == {("POST", "/api/setup/")}  # It works only before there is a lab.
+
+
+@contextmanager
+def stopwatch(name, worker):
+    start = time.monotonic()
+    yield
+    print(f"{name}: {time.monotonic() - start:.1f} s; the worker has taken {peak(worker)} MB", flush=True)
+
+
+def time_jobs(server, cells):
+    client = server.admin()
+    with Worker(server.data_dir, "bulk") as worker:
+        large_lab.add_a_run(server)
+        with stopwatch("\nThe search for duplicates", worker):
+            client.post("/api/datasets/1/duplicates/")
+            client.finished("/api/datasets/1/duplicates/")
+        with stopwatch("A freeze", worker):
+            client.post("/api/datasets/1/freeze/", {})
+            client.finished("/api/versions/2/")
+        if cells <= MOST_EXPORTED:
+            with stopwatch("An export as COCO", worker):
+                client.finished(f"/api/exports/{client.post('/api/versions/2/export/', {'format': 'coco'})['id']}/")
+    large_lab.shell(server, large_lab.VERSIONS)
 
 
 def time_pages(server):
@@ -98,33 +130,15 @@ def time_pages(server):
 def test_a_lab_of(tmp_path, cells, monkeypatch):
     monkeypatch.setattr("tests.server.PATIENCE", 3600)
     with Server(tmp_path / "lab", "--no-workers") as server:
-        fill(server, cells)
-        client = server.admin()
-        results, revisions = {}, iter(range(1, 1000))
-        for url in addresses(client):
-            try:
-                results[url] = timed(server, lambda url=url: client.get(url))
-            except HTTPError as error:
-                if error.code >= 500:
-                    raise
-                print(f"\nNot timed: {url} answers {error.code}", end="")
-        results["An edit"] = timed(server, lambda: edit(client, 20, next(revisions)))
-        print(f"\n\n| {cells:,} cells | 95th percentile, ms | Median, ms | Peak grew by, MB |\n|---|---|---|---|")
-        for url, (slow, usual, grown) in sorted(results.items(), key=lambda result: -result[1][0]):
-            print(f"| {url} | {slow * 1000:.0f} | {usual * 1000:.0f} | {grown} |")
+        large_lab.add_cells(server, cells)
+        time_jobs(server, cells)
         time_pages(server)
-        with Worker(server.data_dir, "bulk"):
-            for _ in range(1 if cells > 10_000 else 2):  # A short search would time the worker's start.
-                start = time.monotonic()
-                client.post("/api/datasets/1/duplicates/")
-                client.finished("/api/datasets/1/duplicates/")
-        print(f"The search for duplicates: {time.monotonic() - start:.1f} s")
-        print(f"The web process took at most {peak(server)} MB; target 300 MB")
+        time_requests(server)
+        print(f"The web process took at most {peak(server)} MB; target 300 MB", flush=True)
 
     backup = tmp_path / "backup"
     for folder, *command in (("lab", "verify"), ("lab", "backup", backup), ("new", "restore", backup)):
         start = time.monotonic()
         result = karyo(tmp_path / folder, *command)
-        said = (result.stdout or result.stderr).partition("\n")[0]  # Then come the copies' missing files.
-        assert said.startswith(("Error: Checked", "Backed up", "Restored")), result.stderr[-2000:]
-        print(f"{command[0]}: {time.monotonic() - start:.0f} s. {said}")
+        assert result.returncode == 0, result.stderr[-2000:]
+        print(f"{command[0]}: {time.monotonic() - start:.0f} s. {result.stdout.splitlines()[0]}", flush=True)
