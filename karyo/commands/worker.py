@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 import threading
@@ -51,6 +52,7 @@ def command(queue: str, supervised: bool) -> None:
     warnings.simplefilter("ignore", SecurityWarning)
     presence.keep_reporting(queue)
     worker.prepare(queue)
+    gc.freeze()  # Or each full collection walks all of torch, which adds half to the time of an import.
     options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", f"--queues={queue}", f"--hostname={queue}@%h", *options])
 
