@@ -108,6 +108,7 @@ SPECTACULAR_SETTINGS = {
         "StageEnum": "annotation.cases.models.Stage",
         "MicroscopeLevelEnum": "annotation.cases.models.MicroscopeLevel",
         "LevelEnum": "annotation.karyograms.state.LEVELS",
+        "QueueEnum": "annotation.jobs.models.Queue",
         "SpecimenEnum": "annotation.cases.models.Specimen",
     },
 }

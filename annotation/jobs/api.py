@@ -1,4 +1,4 @@
-"""What an admin sees of the machinery: workers, queues, failed jobs and disk space."""
+"""What people see of the machinery: workers, queues, failed jobs and disk space."""
 
 import shutil
 from importlib.metadata import version
@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.db import connection
 from django.db.models import Count, Exists, Min, OuterRef, Q
+from django.db.models.functions import Now
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, status
 from rest_framework.decorators import action
@@ -51,6 +52,18 @@ class SystemView(LabView[Job]):
             running=Count("pk", filter=~waiting),
             waiting_since=Min("created_at", filter=waiting),
         )
+
+
+class StalledView(LabView[Job]):
+    queryset = Job.objects.filter(state__in=UNFINISHED)
+    serializer_class = serializers.StalledSerializer  # type: ignore[assignment]
+
+    def get(self, request: Request) -> Response:
+        """The queues in which jobs of your lab wait, and for which no worker runs."""
+        jobs = self.get_queryset().filter(created_at__lt=Now() - presence.SILENT_AFTER)
+        served = set(presence.alive().values_list("queue", flat=True))
+        queues = [queue for queue in Queue.values if queue not in served and jobs.filter(queue=queue).exists()]
+        return Response(self.get_serializer({"queues": queues}).data)
 
 
 class FailedJobViewSet(mixins.ListModelMixin, LabViewSet[Job]):

@@ -21,6 +21,10 @@ class QueueLoadSerializer(serializers.Serializer[dict[str, Any]]):
     waiting_since = serializers.DateTimeField(allow_null=True)
 
 
+class StalledSerializer(serializers.Serializer[dict[str, Any]]):
+    queues = serializers.ListField(child=serializers.ChoiceField(Queue.choices))
+
+
 class DiskSerializer(serializers.Serializer[Any]):
     total = serializers.IntegerField(help_text="Bytes.")
     free = serializers.IntegerField(help_text="Bytes.")

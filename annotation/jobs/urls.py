@@ -6,4 +6,4 @@ from annotation.jobs import api
 router = SimpleRouter(use_regex_path=False)
 router.register("failed-jobs", api.FailedJobViewSet)
 
-urlpatterns = [path("system/", api.SystemView.as_view()), *router.urls]
+urlpatterns = [path("system/", api.SystemView.as_view()), path("stalled/", api.StalledView.as_view()), *router.urls]

@@ -1904,6 +1904,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/stalled/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The queues in which jobs of your lab wait, and for which no worker runs. */
+        get: operations["stalled_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/system/": {
         parameters: {
             query?: never;
@@ -4375,6 +4392,9 @@ export interface components {
         StageEnum: "open" | "analysed" | "returned" | "checked" | "signed";
         /** @enum {string} */
         StainEnum: "g" | "q" | "r" | "dapi" | "other" | "unstated";
+        Stalled: {
+            queues: components["schemas"]["QueueEnum"][];
+        };
         /** @enum {string} */
         StateEnum: "queued" | "analysing" | "ready" | "failed";
         Step: {
@@ -9236,6 +9256,34 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Me"];
+                };
+            };
+            /** @description Refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    stalled_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Stalled"];
                 };
             };
             /** @description Refused. */

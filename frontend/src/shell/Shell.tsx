@@ -5,6 +5,7 @@ import { Link, Outlet, useLocation } from "react-router";
 
 import { AccountMenu } from "../account/AccountMenu";
 import { useMe } from "../account/me";
+import { Stalled } from "../system/Stalled";
 import { Logo } from "./Logo";
 import { ThemeSwitch } from "./ThemeSwitch";
 
@@ -41,6 +42,7 @@ export function Shell() {
         <ThemeSwitch />
       </Group>
       <main className="shell-main">
+        <Stalled />
         <Outlet />
       </main>
     </>

@@ -212,3 +212,16 @@ def test_a_thread_beats_while_the_handler_is_busy(queue, run_jobs, monkeypatch):
     queue(work)
     run_jobs()
     assert Job.objects.get().state == "done"
+
+
+def test_a_lab_hears_of_jobs_that_wait_for_no_worker(queue, api):
+    def stalled():
+        return api.get("/api/stalled/").data["queues"]
+
+    queue()
+    assert stalled() == []
+    Job.objects.update(created_at=timezone.now() - timedelta(minutes=1))
+    presence.report(Queue.TRAINING)
+    assert stalled() == ["bulk"]
+    presence.report(Queue.BULK)
+    assert stalled() == []
