@@ -5,14 +5,14 @@ from rest_framework.exceptions import PermissionDenied
 
 from annotation.cases.models import Case, Cell
 from annotation.datasets.models import Entry, Snapshot
+from annotation.datasets.versions import of_cases
 from annotation.labs.errors import ConflictError
 from annotation.labs.models import Member, Role
 
 
 def guard_versions(row: Case | Cell, by: Member) -> None:
-    own = Q(cell=row) if isinstance(row, Cell) else Q(cell__case=row) | Q(crop__group__case=row)
-    entries = Entry.objects.filter(snapshot__in=Snapshot.objects.filter(own, lab_id=row.lab_id))
-    entry = entries.select_related("version__dataset").first()
+    own = Q(snapshot__in=Snapshot.objects.filter(cell=row)) if isinstance(row, Cell) else of_cases([row])
+    entry = Entry.objects.filter(own).select_related("version__dataset").first()
     if entry is None:
         return
     holder = f"Version {entry.version.number} of the data set {entry.version.dataset.name}"

@@ -54,7 +54,7 @@ class Chromosome(LabModel):
     alternatives = models.JSONField()
     doubts = models.JSONField()
     oddity = models.JSONField(null=True)
-    model = models.ForeignKey(TrainedModel, on_delete=models.PROTECT, null=True, related_name="+", db_index=False)
+    model = models.ForeignKey(TrainedModel, on_delete=models.PROTECT, null=True, related_name="+")
     pending = models.BooleanField()
 
     chosen_label = models.CharField(max_length=10, blank=True)

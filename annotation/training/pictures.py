@@ -6,14 +6,14 @@ from base64 import b64encode
 import numpy as np
 from PIL import Image
 
-from annotation.cases.models import Cell
 from annotation.datasets import versions
-from annotation.datasets.gallery import crop_picture
-from annotation.datasets.labels import mask_of
+from annotation.datasets.gallery import crop_grey, crop_picture
+from annotation.datasets.labels import Label, mask_of
 from annotation.datasets.models import Crop, Snapshot, Version
 from annotation.karyograms import pixels
 from inference import cutouts
 from inference.arrays import Bytes
+from inference.corrections.shapes import reduced
 from inference.ensemble.previews import previews
 from inference.errors import InputError
 from inference.masks import Mask, padded
@@ -32,8 +32,7 @@ def labelled(snapshot: Snapshot, position: int) -> bytes:
         return crop_picture(snapshot.crop)
     assert snapshot.cell
     label, image = snapshot.labels[position], pixels.display_image(snapshot.cell)
-    x, y, width, height = (round(value) for value in label["box"])
-    inside = mask_of(label) or Mask(x, y, np.ones((max(height, 1), max(width, 1)), bool))
+    inside = _region(label)
     x, y, width, height = padded(inside.box, MARGIN)
     frame = Mask(x, y, np.ones((height, width), bool)).within(*image.shape[::-1])
     window, background = image[frame.window], np.median(image[::8, ::8])
@@ -52,21 +51,30 @@ def transforms(version: Version, label: str, seed: int) -> list[dict[str, str]]:
         assert snapshot
         if not (found := [each for each in snapshot.labels if each["label"] == label]):
             continue
-        image, chosen = snapshot.cell or snapshot.crop, found[rng.integers(len(found))]
-        assert image
-        grey = versions.Frozen(entry, image, snapshot.checked, []).grey()
-        if isinstance(image, Cell):
-            stain = Stain.of(grey)
-            x, y, width, height = chosen["box"]
-            mask = mask_of(chosen) or stain_in_box(stain, np.array([x, y, x + width, y + height]) - 0.5).parts(1)[0]
-            (cutout,) = cutouts.of_cell(stain, [mask])
-        else:
-            cutout = cutouts.of_crop(grey)
+        cutout = _cutout(snapshot, found[rng.integers(len(found))])
         return [
             {"title": title, "picture": f"data:image/png;base64,{b64encode(_png(picture)).decode()}"}
             for title, picture in previews(cutout, seed)
         ]
     raise InputError(f"No chromosome {label} was found in this version. Choose another class.")
+
+
+def _region(label: Label) -> Mask:
+    x, y, width, height = (round(value) for value in label["box"])
+    return mask_of(label) or Mask(x, y, np.ones((max(height, 1), max(width, 1)), bool))
+
+
+def _cutout(snapshot: Snapshot, label: Label) -> Bytes:
+    """From the stored stain map, since measuring a whole image takes many times its size in memory."""
+    if snapshot.crop:
+        return cutouts.of_crop(crop_grey(snapshot.crop))
+    assert snapshot.cell
+    stored = pixels.stain_map(snapshot.cell)
+    region = reduced(_region(label), stored.step)
+    stain, mask = Stain(stored.window(region.box), stored.width, stored.bright), Mask(0, 0, region.pixels)
+    if "mask" not in label:
+        mask = stain_in_box(stain, np.array(mask.box, np.float32)).parts(1)[0]
+    return cutouts.of_cell(stain, [mask])[0]
 
 
 def _png(picture: Bytes) -> bytes:

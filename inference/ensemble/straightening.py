@@ -5,7 +5,6 @@ from typing import Literal
 
 import cv2
 import numpy as np
-import scipy  # Its parts load on first use, which spares the web process tens of megabytes.
 
 from inference.arrays import Bytes, Floats
 from inference.ensemble.cda import largest_region, tight
@@ -16,6 +15,8 @@ BALANCE_WEIGHT, DEPTH_WEIGHT = 0.67, 0.33
 ANGLES = sorted(range(-90, 91, 10), key=abs)
 """The smallest turn wins a tie. For the rotation score they give the projections of the paper's 0° to 180°."""
 SMOOTHING_WINDOW, SMOOTHING_ORDER = 11, 3
+_POWERS = np.vander(np.linspace(-1, 1, SMOOTHING_WINDOW), SMOOTHING_ORDER + 1)
+_FIT = _POWERS @ np.linalg.pinv(_POWERS)
 
 Outcome = Literal["straight", "straightened", "rejected"]
 
@@ -50,12 +51,27 @@ def rotation_score(projection: np.ndarray) -> tuple[float, int]:
     """Equation 5, and the row of the lowest minimum that has a maximum on either side. Infinite if there is none."""
     if len(projection) < SMOOTHING_WINDOW:
         return np.inf, 0
-    smooth = scipy.signal.savgol_filter(projection.astype(float), SMOOTHING_WINDOW, SMOOTHING_ORDER).round(6)
-    if not len(minima := scipy.signal.find_peaks(-smooth)[0]):
+    smooth = smoothed(projection).round(6)
+    if not len(minima := valleys(smooth)):
         return np.inf, 0
     row = int(minima[smooth[minima].argmin()])
     first, second = smooth[:row].max(), smooth[row:].max()
     return float((BALANCE_WEIGHT * abs(first - second) + DEPTH_WEIGHT * smooth[row]) / (first + second)), row
+
+
+def smoothed(values: np.ndarray) -> np.ndarray:
+    """The Savitzky-Golay filter. scipy.signal, which has this and `valleys`, would add 45 MB to the web process."""
+    half = SMOOTHING_WINDOW // 2
+    first, last = _FIT[:half] @ values[:SMOOTHING_WINDOW], _FIT[-half:] @ values[-SMOOTHING_WINDOW:]
+    return np.concatenate([first, np.correlate(values, _FIT[half]), last])
+
+
+def valleys(values: np.ndarray) -> np.ndarray:
+    """The middle of each stretch that lies lower than both its neighbours."""
+    steps = np.diff(values)
+    (changes,) = steps.nonzero()
+    (turns,) = np.nonzero(np.diff(np.sign(steps[changes])) > 0)
+    return (changes[turns] + 1 + changes[turns + 1]) // 2
 
 
 def _on_black(image: Bytes) -> tuple[Bytes, Outcome]:

@@ -13,6 +13,7 @@ from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.benchmarks import large_lab
@@ -41,18 +42,18 @@ def peak(command):
 
 
 class TimedClient(Client):
-    """Adds the time of each request to `times`, under its method and route."""
+    """Adds to `times`, under each request's method and route, its time and what it added to the server's peak."""
 
-    def __init__(self, url, routes, times):
-        super().__init__(url)
-        self.routes, self.times = sorted(routes, key=lambda route: route.count("{")), times
+    def __init__(self, server, routes, times):
+        super().__init__(server.url)
+        self.server, self.routes, self.times = server, sorted(routes, key=lambda route: route.count("{")), times
 
     def request(self, method, path, *body):
         address, _, query = path.partition("?")
         route = next(each for each in self.routes if re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", each), address))
-        start = time.perf_counter()
+        before, start = peak(self.server), time.perf_counter()
         answer = super().request(method, path, *body)
-        self.times[method, route, query].append(time.perf_counter() - start)
+        self.times[method, route, query].append((time.perf_counter() - start, peak(self.server) - before))
         return answer
 
 
@@ -72,7 +73,7 @@ def addresses(client, paths):
 
 def time_requests(server):
     paths, times = server.admin().get("/api/schema/")["paths"], defaultdict(list)
-    admin, other = (TimedClient(server.url, paths, times) for _ in range(2))
+    admin, other = (TimedClient(server, paths, times) for _ in range(2))
     admin.post("/api/session/", {"username": "admin", "password": PASSWORD})
     for url in addresses(server.admin(), paths):
         start = time.monotonic()
@@ -82,10 +83,11 @@ def time_requests(server):
     for n in range(large_lab.ROUNDS):
         write_everything(admin, other, server.data_dir / "karyo.sqlite3", n)
         admin.get(f"/api/cases/{30 + n}/reports/1.pdf")
-    print("\n| Request | Samples | 95th percentile, ms | Median, ms |\n|---|---|---|---|")
-    rows = [(sorted(each)[round(0.95 * (len(each) - 1))], name, each) for name, each in times.items()]
-    for slow, name, each in sorted(rows, reverse=True):
-        print(f"| {' '.join(name)} | {len(each)} | {slow * 1000:.0f} | {statistics.median(each) * 1000:.0f} |")
+    print("\n| Request | Samples | 95th percentile, ms | Median, ms | Peak grew by, MB |\n|---|---|---|---|---|")
+    for name, samples in sorted(times.items(), key=lambda row: max(row[1]), reverse=True):
+        seconds, growth = np.array(samples).T
+        slow, usual = 1000 * np.percentile(seconds, [95, 50], method="nearest")
+        print(f"| {' '.join(name)} | {len(samples)} | {slow:.0f} | {usual:.0f} | {growth.sum():.0f} |")
     untimed = {(method.upper(), path) for path in paths for method in paths[path]} - {name[:2] for name in times}
     assert untimed == {("POST", "/api/setup/")}  # It works only before there is a lab.
 

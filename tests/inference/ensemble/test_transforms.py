@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-from scipy import fft
+from scipy import fft, signal
 
 from inference.ensemble import cda, filters
 from inference.ensemble.previews import previews
-from inference.ensemble.straightening import WHITENESS, rotation_score, straighten, whiteness
+from inference.ensemble.straightening import WHITENESS, rotation_score, smoothed, straighten, valleys, whiteness
 
 quick = settings(max_examples=40, derandomize=True, deadline=None)
 
@@ -123,3 +123,10 @@ def test_previews_differ_from_each_other_and_repeat_with_the_seed():
 @given(arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=40), elements=st.sampled_from([0, 1, 90, 255])))
 def test_any_cutout_can_be_previewed(cutout):
     assert {(image.shape, image.dtype.name) for _, image in previews(cutout, 0)} == {((224, 224), "uint8")}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_smoothing_and_minima_are_those_of_scipy(seed):
+    values = np.random.default_rng(seed).integers(0, 4, 11 + seed * 3)
+    np.testing.assert_allclose(smoothed(values), signal.savgol_filter(values.astype(float), 11, 3), atol=1e-9)
+    np.testing.assert_array_equal(valleys(values), signal.find_peaks(-values)[0])
