@@ -54,7 +54,7 @@ class Chromosome(LabModel):
     alternatives = models.JSONField()
     doubts = models.JSONField()
     oddity = models.JSONField(null=True)
-    model = models.ForeignKey(TrainedModel, on_delete=models.PROTECT, null=True, related_name="+")
+    model = models.ForeignKey(TrainedModel, on_delete=models.PROTECT, null=True, related_name="+", db_index=False)
     pending = models.BooleanField()
 
     chosen_label = models.CharField(max_length=10, blank=True)
@@ -68,6 +68,7 @@ class Chromosome(LabModel):
 
     class Meta:
         constraints = [models.UniqueConstraint(name="one_chromosome_a_name", fields=["cell", "name"])]
+        indexes = [models.Index(fields=["model"])]
 
     def __str__(self) -> str:
         return f"Chromosome {self.name} of cell {self.cell_id}"
