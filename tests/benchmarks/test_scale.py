@@ -62,7 +62,7 @@ def addresses(client, paths):
     query = {"label": 1, "chromosome": 1, "true": 1, "predicted": 1, "step": 1, "earlier": 3, "text": "del(5)(q13q33)"}
     call = client.get("/api/runs/1/calls/?true=1&predicted=1")["results"][0]["id"]
     for path, operations in paths.items():
-        if "get" in operations and "{number}" not in path:
+        if "get" in operations and not path.endswith(("{number}.pdf", "/erasure/")):  # The writes read those.
             wanted = [each["name"] for each in operations["get"].get("parameters", []) if each["name"] in query]
             key = 2 if path.startswith(("/api/versions/", "/api/models/")) else 1
             address = path.format(id=key, name=name, call=call, level=550)
@@ -71,7 +71,7 @@ def addresses(client, paths):
     yield "/api/datasets/1/gallery/?disputed=true"
 
 
-def time_requests(server):
+def time_requests(server, rounds):
     paths, times = server.admin().get("/api/schema/")["paths"], defaultdict(list)
     admin, other = (TimedClient(server, paths, times) for _ in range(2))
     admin.post("/api/session/", {"username": "admin", "password": PASSWORD})
@@ -80,7 +80,7 @@ def time_requests(server):
         for _ in range(REPEATS):
             if time.monotonic() < start + SECONDS_A_ROUTE:
                 admin.get(url)
-    for n in range(large_lab.ROUNDS):
+    for n in rounds:
         write_everything(admin, other, server.data_dir / "karyo.sqlite3", n)
         admin.get(f"/api/cases/{30 + n}/reports/1.pdf")
     print("\n| Request | Samples | 95th percentile, ms | Median, ms | Peak grew by, MB |\n|---|---|---|---|---|")
@@ -135,7 +135,7 @@ def test_a_lab_of(tmp_path, cells, monkeypatch):
         large_lab.add_cells(server, cells)
         time_jobs(server, cells)
         time_pages(server)
-        time_requests(server)
+        time_requests(server, range(large_lab.ROUNDS))
         print(f"The web process took at most {peak(server)} MB; target 300 MB", flush=True)
 
     backup = tmp_path / "backup"

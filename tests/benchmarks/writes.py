@@ -82,6 +82,8 @@ def cases(admin, database, n):
     )
     admin.post("/api/cases/demo/")
     admin.request("DELETE", f"/api/cases/{10 + n}/")
+    # Or it would list every other case, since the copies share their files.
+    sql(database, f"UPDATE cases_cell SET file_hash = pixel_hash WHERE case_id = {20 + n}")
     erasure = f"/api/patients/{20 + n}/erasure/"
     admin.post(erasure, {"versions": [each["id"] for each in admin.get(erasure)["versions"]]})
 
