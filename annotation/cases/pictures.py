@@ -2,6 +2,7 @@
 
 import io
 import threading
+from collections.abc import Callable
 
 import cv2
 from django.core.files.storage import default_storage
@@ -20,10 +21,16 @@ decoding = threading.Lock()
 
 def path(cell: Cell, name: str, grey: Floats | None = None) -> str:
     """Where `files.DISPLAY` or `files.THUMBNAIL` lies. Pass `grey` if it is already read."""
+    return derived(cell, name, lambda: store(cell, files.read_grey(cell) if grey is None else grey))
+
+
+def derived(cell: Cell, name: str, make: Callable[[], None]) -> str:
+    """Where a derived file lies. If it is missing, one of all who ask for it at once calls `make`."""
     wanted = files.derived_path(cell, name)
     if not default_storage.exists(wanted):
         with decoding:
-            store(cell, files.read_grey(cell) if grey is None else grey)
+            if not default_storage.exists(wanted):
+                make()
     return wanted
 
 

@@ -17,11 +17,12 @@ STAIN_MAP = "stain.npz"
 
 def stain_map(cell: Cell, grey: Floats | None = None) -> StainMap:
     """Made when first needed, which is normally by the analysis; pass `grey` if it is already read."""
-    path = files.derived_path(cell, STAIN_MAP)
-    if not default_storage.exists(path):
+
+    def make() -> None:
         stain = Stain.of(files.read_grey(cell) if grey is None else grey)
         files.save_derived(cell, STAIN_MAP, StainMap.of(stain).to_bytes())
-    return _stain_map(path)
+
+    return _stain_map(pictures.derived(cell, STAIN_MAP, make))
 
 
 def display_image(cell: Cell) -> Bytes:
