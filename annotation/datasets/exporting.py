@@ -28,14 +28,14 @@ class _StoredRecord(Record):
 
     def __init__(self, frozen: versions.Frozen, progress: Progress) -> None:
         entry, self.source, self.progress = frozen.entry, frozen.image, progress
-        self.snapshot, self.places = entry.snapshot_id, entry.places
+        self.entry, self.places = entry.pk, entry.places
         self.width, self.height, self.image, self.origin = frozen.image.width, frozen.image.height, b"", ""
         name, self.extras = _described(frozen)
         self.file_name = f"{entry.side or 'mixed'}/{name}.png"
 
     @property
     def shapes(self) -> list[Shape]:  # type: ignore[override]
-        stored = Snapshot.objects.filter(pk=self.snapshot).values_list("labels", flat=True).first()
+        stored = Snapshot.objects.filter(entries=self.entry).values_list("labels", flat=True).first()
         if stored is None:
             raise InputError("An image of this version was erased during the export. Export it again.")
         shapes = [to_shape(label, self.width, self.height) for label in stored]

@@ -53,7 +53,8 @@ def masks(rles: Sequence[Rle]) -> Iterator[Mask]:
         return
     runs = _Runs(rles)
     if not runs.sound.all():
-        raise InputError(_uncovered(rles[runs.sound.argmin()].width, rles[runs.sound.argmin()].height))
+        damaged = rles[int(runs.sound.argmin())]
+        raise InputError(_uncovered(damaged.width, damaged.height))
     height = runs.spread(np.array([each.height for each in rles]))
     stops, set_ = runs.running_sums(runs.lengths), (runs.places % 2 == 1) & (runs.lengths > 0)
     (x, y), (last_x, last_y) = np.divmod(stops - runs.lengths, height), np.divmod(stops - 1, height)
@@ -104,7 +105,7 @@ class _Runs:
     def running_sums(self, values: Indices) -> Indices:
         """They start anew with each mask."""
         sums = values.cumsum()
-        return sums - self.spread(sums[self.firsts] - values[self.firsts])
+        return np.asarray(sums - self.spread(sums[self.firsts] - values[self.firsts]), np.intp)
 
 
 def _uncovered(width: int, height: int) -> str:
