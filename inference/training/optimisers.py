@@ -8,7 +8,6 @@ import torch
 from torch import Tensor, nn
 
 from inference.devices import best_precision
-from inference.training.gpu import Batch, Step, recorded
 
 MOMENTUM = 0.9
 LATE = 0.55
@@ -53,37 +52,27 @@ class Optimiser:
     def __init__(self, network: nn.Module, schedule: Schedule) -> None:
         self.momenta: dict[Tensor, Tensor] = {}
         self.rest: torch.optim.Optimizer
-        self.rate = next(network.parameters()).new_zeros(())
-        self.update: Step | None = None
         groups, self.decay = getattr(network, "parameter_groups", network.parameters)(), schedule.weight_decay
         if schedule.optimiser == "sgd":
             self.rest = torch.optim.SGD(groups, momentum=MOMENTUM, weight_decay=self.decay, fused=True)
         elif schedule.optimiser == "adamw":
-            self.rest = torch.optim.AdamW(groups, weight_decay=self.decay, fused=True, capturable=self.rate.is_cuda)
+            self.rest = torch.optim.AdamW(groups, weight_decay=self.decay, fused=True)
         else:
             self.momenta = {p: torch.zeros_like(_flat(p)) for p in network.parameters() if _is_hidden(p)}
             others = [p for p in network.parameters() if not _is_hidden(p)]
-            self.rest = torch.optim.AdamW(others, weight_decay=0, fused=True, capturable=self.rate.is_cuda)
-
-    def step(self, rate: float) -> None:
-        """On a GPU the gradients must keep their memory from step to step, as those of a recorded step do."""
-        if self.update is None:
-            self.update = recorded(self._update, {"rate": self.rate}) if self.rate.is_cuda else self._update
-        self.update({"rate": self.rate.fill_(rate)})
+            self.rest = torch.optim.AdamW(others, weight_decay=0, fused=True)
 
     @torch.no_grad()
-    def _update(self, inputs: Batch) -> Batch:
-        rate = inputs["rate"]
+    def step(self, rate: float) -> None:
         for matrix, momentum in self.momenta.items():
             if matrix.grad is not None:
                 gradient = _flat(matrix.grad)
                 direction = _orthogonal(gradient.lerp(momentum.lerp_(gradient, 1 - MOMENTUM), MOMENTUM))
                 size = 0.2 * max(direction.shape) ** 0.5  # That of AdamW's steps, so that one rate suits both.
-                _flat(matrix).mul_(1 - rate * self.decay).addcmul_(direction, rate, value=-size)
+                _flat(matrix).mul_(1 - rate * self.decay).sub_(direction, alpha=rate * size)
         for group in self.rest.param_groups:
             group["lr"] = rate * group.get("scale", 1)
         self.rest.step()
-        return {}
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:

@@ -7,7 +7,6 @@ import torch
 from inference.analyzer import Analyzer
 from inference.synthetic import Style, spread
 from inference.training.gpu import recorded
-from inference.training.optimisers import Optimiser, Schedule
 
 pytestmark = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no GPU")]
 
@@ -37,22 +36,3 @@ def test_a_recorded_step_gives_the_gradients_of_each_new_batch():
     for x in batches:
         assert replay({"x": x})["total"].item() == pytest.approx(layer(x).sum().item(), abs=1e-3)
         assert torch.allclose(layer.weight.grad[0], x.sum(0), atol=1e-3)
-
-
-@pytest.mark.parametrize("kind", ["muon", "adamw", "sgd"])
-def test_a_recorded_optimiser_follows_the_rate_and_the_gradient_of_each_step(kind):
-    layer = torch.nn.Linear(64, 64).cuda()
-    optimiser = Optimiser(layer, Schedule(1, optimiser=kind, weight_decay=0))
-    for parameter in layer.parameters():
-        parameter.grad = torch.ones_like(parameter)
-
-    def moves(rate):
-        before = [parameter.detach().clone() for parameter in layer.parameters()]
-        optimiser.step(rate)
-        return np.array([(now - then).mean().item() for now, then in zip(layer.parameters(), before, strict=True)])
-
-    assert (moves(0.01) < 0).all()
-    assert not moves(0).any()
-    for parameter in layer.parameters():
-        parameter.grad.fill_(-100)
-    assert (moves(0.01) > 0).all()
