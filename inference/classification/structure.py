@@ -8,7 +8,7 @@ from inference.classification.assignment import NO_CLASS
 
 # Rounded from a fit on rearrangements that were spliced in training cells.
 USUAL, OF_THE_CELL, OF_THE_HOMOLOGUE = -5.4, 0.85, 2.3
-FLAGGED = 0.25
+FLAGGED = -0.1
 """A suspicion above this is pointed out: about 0.3 times in a normal training cell."""
 ENOUGH = 20
 
