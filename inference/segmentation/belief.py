@@ -11,6 +11,8 @@ from inference.stain import EDGE, Stain
 # Rounded from a fit to the corrections of training cells, some with spliced abnormal chromosomes.
 BASE = -3.3
 WEIGHTS = {"shape": 0.9, "whole": 0.55, "sure": 1.7, "length": 0.4, "dark": -13, "pale": -11, "edge": -5}
+KEPT, NOTICED = 0.05, -1.0
+"""Gains with which an axis that has no rival just stays, or is left out with a notice."""
 
 
 def evidence(axes: Floats, logits: Floats, readings: Readings, stain: Stain, usual_density: float) -> dict[str, Floats]:
@@ -30,9 +32,13 @@ def evidence(axes: Floats, logits: Floats, readings: Readings, stain: Stain, usu
 
 def gains(signs: dict[str, Floats]) -> Floats:
     total = BASE + sum(WEIGHTS[name] * signs[name] for name in WEIGHTS)
+    shape, whole, plain = signs["shape"], signs["whole"], (signs["dark"] < 0.05) & (signs["edge"] == 0)
     # An unknown class loses against a rival, but alone never drops a well-shaped object: it may be a marker.
-    sound = (signs["shape"] > np.maximum(-1 - signs["whole"], 0)) & (signs["dark"] < 0.05) & (signs["edge"] == 0)
-    return np.asarray(np.where(sound, np.maximum(total, 0.3 + 0.1 * signs["shape"]), total), np.float32)
+    # The smallest markers have the shape of a speck, and only the classifier tells them from one.
+    speck = plain & (shape > -3) & (signs["pale"] < 0.3)
+    sound = plain & (shape > np.maximum(-1 - whole, 0))
+    least = np.select([sound, speck & (whole > 1.2), speck & (whole > 0)], [0.3 + 0.1 * shape, KEPT, NOTICED], -np.inf)
+    return np.asarray(np.maximum(total, least), np.float32)
 
 
 def densities(axes: Floats, stain: Stain) -> Floats:
