@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial import KDTree
 from scipy.special import expit
 
 from inference.arrays import Floats, Indices
@@ -117,9 +116,13 @@ def _settled(found: Found, best: Indices, well_shaped: Floats, reader: Reader, s
     clashes = rivals(np.concatenate([well_shaped, chosen.axes]), stain.width)[: len(well_shaped), len(well_shaped) :]
     parted = clashes[clashes.sum(axis=1) > 1].any(axis=0)
     # Stain that touches a chromosome may be a small one wedged against it, which the networks judge badly.
-    missed = [*unexplained(stain, window, chosen.axes), *found.axes[found.gains > POSSIBLE_GAIN_WEDGED]]
-    points = KDTree(chosen.axes.reshape(-1, 2))
-    wedged = [axis for axis in missed if points.query(axis)[0].min() < stain.width]
+    # Between two chromosomes their opinion counts for nothing.
+    missed = [(axis, 1) for axis in unexplained(stain, window, chosen.axes)]
+    missed += [
+        (found.axes[index], 1 if found.gains[index] > POSSIBLE_GAIN_WEDGED else 2)
+        for index in np.flatnonzero(apart(found.axes, chosen.axes, stain))
+    ]
+    wedged = [axis for axis, least in missed if _neighbours(axis, chosen.axes, stain.width) >= least]
     possible = np.reshape([*found.axes[found.gains > POSSIBLE_GAIN], *wedged], (-1, POINTS, 2))
     return replace(
         chosen,
@@ -127,3 +130,7 @@ def _settled(found: Found, best: Indices, well_shaped: Floats, reader: Reader, s
         whole=np.where(parted, np.minimum(chosen.whole, PARTED), chosen.whole),
         passed_over=tuple(possible[apart(possible, chosen.axes, stain)]),
     )
+
+
+def _neighbours(axis: Floats, others: Floats, width: float) -> int:
+    return int((np.linalg.norm(others[:, None] - axis[:, None], axis=-1).min(axis=(1, 2)) < width).sum())
