@@ -6,6 +6,7 @@ Each person has a cell, and every two seconds or so changes a class or, one time
 run. KARYO_BENCH_SHARE=0.02 shrinks the upload and the import.
 """
 
+import gc
 import os
 import random
 import statistics
@@ -68,6 +69,7 @@ def test_twenty_people(tmp_path, database, monkeypatch):
         server = stack.enter_context(Server(tmp_path, **variables))
         with seeder(server) as seed:
             people = [(server.add_member(f"person{n}"), seed([slide(n).found()])[0]) for n in range(PEOPLE)]
+        gc.freeze()  # A full collection here stops all the clients for over 100 ms, which would count as the server's.
         stop, start = threading.Event(), time.monotonic()
         with ThreadPoolExecutor(PEOPLE + 2) as pool:
             editing = [pool.submit(work, client, cell, stop) for client, cell in people]
