@@ -81,12 +81,12 @@ def _in_tile(segmenter: Segmenter, classifiers: Sequence[Classifier], stain: Sta
     if not len(likely):
         return None
     reader = Reader(classifiers, stain, usual_length(list(likely)))
-    usual_density = max(float(np.median(belief.densities(likely, stain).mean(axis=1))), 0.1)
+    evidence = belief.Evidence(stain, window, likely)
 
     def judged(candidates: Candidates) -> Found:
         readings = reader.read(candidates.axes)
         whole = expit(0.6 * candidates.logits + 0.5 * readings.whole + 0.5)
-        signs = belief.evidence(candidates.axes, candidates.logits, readings, stain, usual_density)
+        signs = evidence.of(candidates.axes, candidates.logits, readings)
         return Found(candidates.axes, readings, whole, belief.gains(signs))
 
     found, doubted = judged(first), np.zeros(0, int)
