@@ -26,13 +26,22 @@ def data_dir() -> Path:
     return folder
 
 
+def watch_dir(folder: Path) -> Path:
+    """It need not exist here: it may be on the workers' machine, or on a share that is not mounted yet."""
+    path = Path(os.environ.get("KARYO_WATCH_DIR") or folder / "watched").expanduser().absolute()
+    with suppress(OSError):
+        if path.is_file():
+            raise ImproperlyConfigured(f"KARYO_WATCH_DIR should be a folder, and {path} is a file.")
+    return path
+
+
 def secret_key(folder: Path) -> str:
     """KARYO_SECRET_KEY, or a key generated once and kept in the data folder."""
     if key := os.environ.get("KARYO_SECRET_KEY"):
         if len(key) < MIN_KEY_LENGTH:
             raise ImproperlyConfigured(f"KARYO_SECRET_KEY should have at least {MIN_KEY_LENGTH} random characters.")
         return key
-    if _address("KARYO_STORAGE_URL"):
+    if "OPTIONS" in storage():
         raise ImproperlyConfigured("KARYO_SECRET_KEY is needed with KARYO_STORAGE_URL, the same on every machine.")
     path = folder / "secret-key"
     if not path.exists():

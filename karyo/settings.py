@@ -63,7 +63,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 
 MEDIA_ROOT = DATA_DIR / "files"
-WATCH_DIR = Path(os.environ.get("KARYO_WATCH_DIR") or DATA_DIR / "watched").expanduser().absolute()
+WATCH_DIR = environment.watch_dir(DATA_DIR)
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "tmp"
 STORAGES = {
     "default": environment.storage(),

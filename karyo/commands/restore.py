@@ -19,6 +19,7 @@ def command(folder: Path) -> None:
     with startup.faults_in_words():
         restoring.restore(backup := backups.Backup(folder))
     click.echo(f"Restored {backups.describe(backup.manifest)}.")
+    click.echo("Repeat later erasures, deactivations and password resets, and create new API tokens.", err=True)
     key = folder / backups.KEY
     if (os.environ.get("KARYO_SECRET_KEY") or key.read_text("utf-8")) != key.read_text("utf-8"):
         click.echo(f"Set KARYO_SECRET_KEY to the text of {key}, or watched folders are read from the start again.")

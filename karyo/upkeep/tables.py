@@ -13,8 +13,8 @@ from django.db import connection, transaction
 from django.db.models import Model
 from django.db.models.fields import AutoFieldMixin
 
-# Django's own tables, and what matters only to the running processes.
-PASSING = ("auth.", "contenttypes.", "sessions.", "labs.setuplink", "labs.tries", "jobs.worker")
+# Django's own tables, what matters only to the running processes, and tokens, which may be revoked after a backup.
+PASSING = ("auth.", "contenttypes.", "sessions.", "labs.setuplink", "labs.token", "labs.tries", "jobs.worker")
 ROWS_AT_ONCE = 200
 
 

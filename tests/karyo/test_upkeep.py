@@ -19,6 +19,7 @@ from django.db import connection
 from annotation.cases import files
 from annotation.cases.models import Case, Cell
 from annotation.jobs.models import Job
+from annotation.labs.models import Token
 from inference.errors import InputError
 from karyo.upkeep import backups, inventory, restoring, tables, verifying
 from tests.rows import Rows
@@ -51,6 +52,7 @@ def test_a_row_of_every_model_comes_back_on_an_empty_machine(cell, lab, tmp_path
     rows = Rows(lab, given | {"jobs.Job": {"arguments": ODD_JSON}})
     for model in tables.lasting(apps).values():
         rows[model]
+    assert rows[Token].pk
     deleted = Job.objects.create(lab=lab).pk
     Job.objects.filter(pk=deleted).delete()
     manifest = backups.back_up(tmp_path / "backup")
@@ -66,6 +68,7 @@ def test_a_row_of_every_model_comes_back_on_an_empty_machine(cell, lab, tmp_path
     with closing(sqlite3.connect(tmp_path / "new/karyo.sqlite3")) as database:
         assert json.loads(database.execute("SELECT arguments FROM jobs_job ORDER BY -id").fetchone()[0]) == ODD_JSON
         assert database.execute("SELECT seq FROM sqlite_sequence WHERE name = 'jobs_job'").fetchall() == [(deleted,)]
+        assert database.execute("SELECT * FROM labs_token").fetchall() == []
         with pytest.raises(sqlite3.IntegrityError, match="append-only"):
             database.execute("DELETE FROM labs_auditevent")
 

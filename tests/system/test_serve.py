@@ -120,6 +120,7 @@ def test_behind_a_tls_proxy_cookies_are_secure_and_writes_pass(tmp_path):
     [
         ("KARYO_URL", "karyo"),
         ("KARYO_DATA_DIR", str(Path(__file__))),
+        ("KARYO_WATCH_DIR", str(Path(__file__))),
         ("KARYO_IDLE_MINUTES", "1h"),
         ("KARYO_SECRET_KEY", "hunter2"),
         ("DATABASE_URL", "karyo"),
