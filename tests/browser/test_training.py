@@ -25,6 +25,7 @@ def version(server, seed):
         admin.post(f"/api/models/{live['model']['id']}/rollback/")
 
 
+@pytest.mark.slow
 def test_a_model_is_trained_promoted_and_used_for_the_next_upload(server, page, version):
     def press(name, role="button"):
         page.get_by_role(role, name=name, exact=True).click()

@@ -32,6 +32,7 @@ def has_torch(process):
     return any("libtorch" in mapping.path for mapping in process.memory_maps())
 
 
+@pytest.mark.slow
 def test_a_killed_worker_is_replaced_its_job_finishes_and_sigterm_ends_all(tmp_path):
     tmp_path /= "Données #1 100%25?"
     with Server(tmp_path) as server:
